@@ -1,0 +1,1 @@
+"""All I/O: Kafka, Redis, the embedded server and files."""

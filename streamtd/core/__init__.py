@@ -1,0 +1,1 @@
+"""What every stage shares: errors, stances, compiled loops and keyed tables."""

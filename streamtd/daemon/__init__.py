@@ -1,0 +1,1 @@
+"""The loops that attach the pipeline to its backends, with metrics and health."""

@@ -1,0 +1,1 @@
+"""The simulator, and scoring of estimators against known answers."""

@@ -1,0 +1,1 @@
+"""Records in, validated event columns out. One file per platform."""

@@ -1,0 +1,1 @@
+"""The output model, and what has changed enough to publish."""

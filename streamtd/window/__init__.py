@@ -1,0 +1,1 @@
+"""A scope's posts, influence graph and sparse matrices, sliding with event time."""
