@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 from scipy import sparse
 
+from streamtd.core.marks import SUPPORT
+
 Floats = NDArray[np.float64]
 
 
@@ -37,10 +39,31 @@ class Evidence:
     exposed: sparse.csr_array | None = None  # The entries of D at which the source made no claim.
     # Per source, the decayed sum of `Result.record` over assertions that it supported and that have expired.
     history: Floats | None = None
+    # The same assertions before rare sources were left out. Independent sources are counted here.
+    unfiltered: "Evidence | None" = None
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.source_ids), len(self.assertion_ids)
+
+    def claims(self, unless: int = 0) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The source and the assertion of each supporting report that has none of the marks `unless`."""
+        chosen = self.marks & (SUPPORT | unless) == SUPPORT
+        if chosen.all():
+            return self.source, self.assertion
+        return self.source[chosen], self.assertion[chosen]
+
+    def as_labelled(self, probability: Floats) -> Floats:
+        return np.where(np.isnan(self.labels), probability, self.labels)
+
+    def reliability(self, probability: Floats) -> Floats:
+        """Each source's expected share of true claims. With no claims, the share of all assertions."""
+        source, assertion = self.claims()
+        claims = np.bincount(source, minlength=self.shape[0])
+        true_claims = np.bincount(source, probability.take(assertion), self.shape[0])
+        shares = np.full(self.shape[0], probability.mean() if len(probability) else 0.5)
+        np.divide(true_claims, claims, out=shares, where=claims > 0)
+        return shares
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,173 @@
+"""The E and M steps that every EM variant shares. Equations are those of Shao et al. (2021).
+
+A *reporter* is a source or a feature: Eq. 11 treats the two alike. Towards an assertion it does one of two
+things or stays silent, and `rates` holds its chance of each, if the assertion is true and if it is false:
+
+                      rows 0 and 1             rows 2 and 3
+    with D            a, b: claims unprompted  f, g: claims once exposed
+    without D         a, b: claims             denies, or hedges (if the variant has a second kind)
+
+Silence is evidence, but takes no dense matrix. Every assertion starts from the likelihood ratio of everyone
+being silent, and each *entry* corrects that for one reporter. An entry is an assertion and a *slot*,
+`kind * reporters + reporter`.
+
+Likelihood ratios are multiplied, and moved into a logarithm only when the product nears the range of a
+float. That is as exact as summing logarithms, and spares several of them per source and iteration.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamtd.core.compiled import compiled
+from streamtd.estimators.model import Floats
+
+Indices = NDArray[np.uint32]  # Unsigned, so that compiled code need not check for negative ones.
+
+FIRST, SECOND, EXPOSED = range(3)  # Kinds of entry. EXPOSED is D = 1 with no claim.
+LEAST = 1e-6  # No parameter comes closer to 0 or 1.
+_HUGE = 1e250
+
+
+@compiled
+def clipped(rate: float) -> float:
+    return min(max(rate, LEAST), 1 - LEAST)
+
+
+@compiled
+def _weigh(rates: Floats, ratios: Floats, silence: Floats) -> None:
+    """Each reporter's likelihood ratio for staying silent, and each slot's relative to that."""
+    a, b = rates[0], rates[1]
+    f, g = rates[-2], rates[-1]
+    first, second, exposed = ratios[FIRST], ratios[min(SECOND, len(ratios) - 1)], ratios[-1]
+    if len(ratios) == 2:
+        for i in range(len(silence)):
+            silence[i] = max(1 - a[i] - f[i], LEAST) / max(1 - b[i] - g[i], LEAST)
+    else:
+        for i in range(len(silence)):
+            silence[i] = (1 - a[i]) / (1 - b[i])
+    for i in range(len(silence)):
+        first[i] = a[i] / (b[i] * silence[i])
+    if len(ratios) > SECOND:
+        for i in range(len(silence)):
+            second[i] = f[i] / (g[i] * silence[i])
+    if len(ratios) > EXPOSED:
+        for i in range(len(silence)):
+            exposed[i] = (1 - f[i]) / ((1 - g[i]) * silence[i])
+
+
+@compiled
+def _log_odds(slot: Indices, assertion: Indices, ratios: Floats, silence: Floats, work: Floats) -> None:
+    """Add the logarithm of Eq. 6 and 7's likelihood ratio to `work[0]`. `work[1]` is scratch."""
+    log_odds, odds = work[0], work[1]
+    all_silent, log_all_silent = 1.0, 0.0
+    for i in range(len(silence)):
+        all_silent *= silence[i]
+        if not 1 / _HUGE < all_silent < _HUGE:
+            all_silent, log_all_silent = 1.0, log_all_silent + math.log(all_silent)
+    log_all_silent += math.log(all_silent)
+    for j in range(len(odds)):
+        odds[j] = 1.0
+    for entry in range(len(slot)):
+        at = assertion[entry]
+        product = odds[at] * ratios[slot[entry]]
+        if not 1 / _HUGE < product < _HUGE:
+            log_odds[at] += math.log(product)
+            product = 1.0
+        odds[at] = product
+    for j in range(len(odds)):
+        log_odds[j] += log_all_silent + math.log(odds[j])
+
+
+@compiled
+def _update(made: Floats, chances: Floats, if_true: Floats, if_false: Floats, tolerance: float) -> bool:
+    """Eq. 11 for one pair of rates, from (true, false) masses side by side. Says whether a rate moved."""
+    moved = False
+    for i in range(len(if_true)):
+        true_chances, false_chances = chances[2 * i], chances[2 * i + 1]
+        true_rate, false_rate = made[2 * i] / true_chances, made[2 * i + 1] / false_chances
+        # Where a rate is 0/0 the pair is equal, and so carries no evidence.
+        false_rate = false_rate if false_chances > 0 else (true_rate if true_chances > 0 else 0.0)
+        true_rate = clipped(true_rate if true_chances > 0 else false_rate)
+        false_rate = clipped(false_rate)
+        moved |= (abs(true_rate - if_true[i]) >= tolerance) | (abs(false_rate - if_false[i]) >= tolerance)
+        if_true[i], if_false[i] = true_rate, false_rate
+    return moved
+
+
+@compiled
+def expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats) -> tuple[float, float]:
+    """Eq. 5, 15 and 18: Z and 1 - Z side by side, each to full precision. Gives the sum of each."""
+    true_total = false_total = 0.0
+    for j in range(len(log_odds)):
+        small = math.exp(-abs(log_odds[j]))
+        likely, unlikely = 1 / (1 + small), small / (1 + small)
+        true, false = (likely, unlikely) if log_odds[j] > 0 else (unlikely, likely)
+        posterior[2 * j] = min(max(true, lowest[j]), highest[j])
+        posterior[2 * j + 1] = min(max(false, 1 - highest[j]), 1 - lowest[j])
+        true_total += posterior[2 * j]
+        false_total += posterior[2 * j + 1]
+    return true_total, false_total
+
+
+@compiled
+def _maximise(
+    masses: Floats, true_total: float, false_total: float, rates: Floats, chances: Floats, tolerance: float
+) -> bool:
+    """Eq. 11a to 11f from the posterior mass of each slot. Says whether a rate moved."""
+    first, second, exposed = masses[FIRST], masses[min(SECOND, len(masses) - 1)], masses[-1]
+    for i in range(len(chances) // 2):
+        chances[2 * i], chances[2 * i + 1] = true_total, false_total
+    if len(masses) > EXPOSED:
+        for i in range(len(chances)):
+            exposed[i] += second[i]
+        for i in range(len(chances)):
+            chances[i] = max(chances[i] - exposed[i], first[i])  # Rounding must not leave less than that.
+    moved = _update(first, chances, rates[0], rates[1], tolerance)
+    if len(masses) > SECOND:
+        moved |= _update(second, exposed if len(masses) > EXPOSED else chances, rates[2], rates[3], tolerance)
+    return moved
+
+
+@compiled
+def iterate(
+    slot: Indices,
+    assertion: Indices,
+    boost: Floats,
+    lowest: Floats,
+    highest: Floats,
+    rates: Floats,
+    prior: float,
+    max_iterations: int,
+    tolerance: float,
+    posterior: Floats,
+    masses: Floats,
+    ratios: Floats,
+    scratch: Floats,
+    work: Floats,
+) -> tuple[float, int, bool]:
+    """Algorithm 1. Updates `rates` and `posterior` in place; gives d, the iterations and convergence."""
+    silence = scratch[: rates.shape[1]]
+    flat_masses, flat_ratios = masses.reshape(-1), ratios.reshape(-1)
+    for iteration in range(1, max_iterations + 1):
+        prior_log_odds = math.log(prior / (1 - prior))
+        for j in range(len(boost)):
+            work[0, j] = prior_log_odds + boost[j]
+        _weigh(rates, ratios, silence)
+        _log_odds(slot, assertion, flat_ratios, silence, work)
+        true_total, false_total = expect(work[0], lowest, highest, posterior)
+
+        for i in range(len(flat_masses)):
+            flat_masses[i] = 0.0
+        one, two = np.uint64(1), np.uint64(2)
+        for entry in range(len(slot)):
+            into, at = two * slot[entry], two * assertion[entry]
+            true, false = posterior[at], posterior[at + one]
+            flat_masses[into] += true
+            flat_masses[into + one] += false
+        moved = _maximise(masses, true_total, false_total, rates, scratch, tolerance)
+        before, prior = prior, clipped(true_total / len(boost))
+        if not moved and abs(prior - before) < tolerance:
+            return prior, iteration, True
+    return prior, max_iterations, False
