@@ -1,0 +1,84 @@
+"""Rows of a CSV file as records in streamtd's own form."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from streamtd.backends.files_csv import Layout, Row
+from streamtd.backends.files_dates import DateColumn
+from streamtd.backends.files_json import Batch
+from streamtd.backends.files_source import FileError
+from streamtd.events.recognition import mend
+
+_IDS = ("id", "author", "repost_of", "reply_to", "quote_of", "follower", "followee")
+_OPTIONAL = ("repost_of", "reply_to", "quote_of", "assertion", "scope", "type", "urls", "media")
+_NO_VALUE = frozenset({"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "[]"})
+_URL = re.compile(r"""[^\s"'\[\],;|]+""")
+_MOST_UNDECIDED_ROWS = 100_000  # Rows held back until a date shows whether day or month comes first.
+
+EVENTS = Layout(
+    columns={*_IDS, *_OPTIONAL, "created_at", "text"},
+    ids=_IDS,
+    is_header=lambda names: (
+        names >= {"id", "author", "created_at"}
+        or names >= {"follower", "followee"}
+        or names == {"type", "id"}
+    ),
+    expected="id, author and created_at",
+)
+
+
+def event_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
+    dates = DateColumn()
+    held: list[Row] = []
+    try:
+        for rows in batches:
+            held += rows
+            times = [fields.get("created_at", "") for _, fields in rows]
+            dates.learn(times)
+            if len(held) > _MOST_UNDECIDED_ROWS or not any(map(dates.is_ambiguous, times)):
+                ready, held = held, []
+                yield from _records(ready, dates)
+    except FileError:
+        yield from _records(held, dates)
+        raise
+    yield from _records(held, dates)
+
+
+def _records(rows: list[Row], dates: DateColumn) -> Iterator[Batch]:
+    records = []
+    try:
+        for line, cells in rows:
+            records.append(as_record(_event(cells, line, dates)))
+    except FileError:
+        yield records, [line for line, _ in rows[: len(records)]]
+        raise
+    yield records, [line for line, _ in rows]
+
+
+def _event(cells: dict[str, str], line: int, dates: DateColumn) -> dict[str, Any]:
+    event: dict[str, Any] = {
+        name: cell
+        for name, cell in cells.items()
+        if name in EVENTS.columns and not (name in _OPTIONAL and cell.lower() in _NO_VALUE)
+    }
+    if "created_at" in event:
+        event["created_at"] = dates.standard(event["created_at"], line)
+    if "urls" in event:
+        event["urls"] = _URL.findall(event["urls"])
+    if "media" in event:
+        event["media"] = event["media"].removesuffix(".0")
+    if "type" in event:
+        event["type"] = event["type"].lower()
+    elif "follower" in event and "id" not in event:
+        event["type"] = "follow"
+    return event
+
+
+def as_record(fields: dict[str, Any]) -> bytes:
+    try:
+        return orjson.dumps(fields)
+    except TypeError:  # Half an emoji.
+        return mend(fields)

@@ -1,0 +1,56 @@
+"""Files of labels, or of known answers."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from streamtd.backends.files_csv import Layout, Row
+from streamtd.backends.files_detect import read_batches
+from streamtd.backends.files_events import as_record
+from streamtd.backends.files_json import Batch
+from streamtd.backends.files_source import FileError, open_source
+from streamtd.core.errors import first_problem
+from streamtd.events.labels import TARGETS, Label
+from streamtd.events.limits import Limits
+from streamtd.events.recognition import parse
+
+_LABELS = Layout(
+    columns={*TARGETS, "label", "scope"},
+    ids=TARGETS,
+    is_header=lambda names: "label" in names and not names.isdisjoint(TARGETS),
+    expected="label and one of post_id, assertion_id and source",
+)
+
+
+def read_labels(path: str | Path) -> list[Label]:
+    """A file's labels in order. A bad one is an error, since a fact-check must not go missing unseen."""
+    return [label for label, _ in read_label_table(path)]
+
+
+def read_label_table(path: str | Path) -> list[tuple[Label, dict[str, Any]]]:
+    """Each label with all the fields of its row, other columns included."""
+    limits = Limits()
+    with open_source(path) as source:
+        return [
+            _label(record, line, limits)
+            for records, lines in read_batches(source, _LABELS, _label_records, limits.record_bytes)
+            for record, line in zip(records, lines, strict=True)
+            if record.strip()
+        ]
+
+
+def _label_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
+    for rows in batches:
+        yield [as_record({"label": None} | cells) for _, cells in rows], [line for line, _ in rows]
+
+
+def _label(record: bytes, line: int, limits: Limits) -> tuple[Label, dict[str, Any]]:
+    try:
+        fields = parse(record, limits.nesting)
+        return Label.model_validate(fields), fields
+    except ValidationError as error:
+        raise FileError(f"line {line}: {first_problem(error)}") from None
+    except ValueError as error:
+        raise FileError(f"line {line}: {error}") from None

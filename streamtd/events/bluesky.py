@@ -1,0 +1,106 @@
+"""Bluesky's Jetstream: posts, reposts, follows and deletes."""
+
+from contextlib import suppress
+from typing import Annotated, Any, NotRequired
+
+from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
+from typing_extensions import TypedDict
+
+from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
+from streamtd.events.event import Event, Format, delete, follow, post
+from streamtd.events.fields import Id, Many, Scoped
+from streamtd.events.times import milliseconds
+
+_POSTS, _REPOSTS, _FOLLOWS = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
+_MEDIA = ("app.bsky.embed.images", "app.bsky.embed.video", "app.bsky.embed.gallery")
+_LINK_CARD = "app.bsky.embed.external"
+
+# The author's device sets `createdAt`. It is believed only this close to when the relay saw the post.
+_MOST_EARLY_MS = 24 * 3_600_000
+_MOST_LATE_MS = 5 * 60_000
+
+
+class Commit(TypedDict):
+    operation: str
+    collection: str
+    rkey: str
+    record: NotRequired[Any]  # Any application may define a collection, with fields of its own.
+
+
+class Message(Scoped):
+    did: Id
+    time_us: int
+    commit: NotRequired[Commit | None]
+
+
+class Feature(TypedDict, total=False):
+    uri: str  # Only links have one; mentions and tags don't.
+
+
+class Facet(TypedDict, total=False):
+    features: Many[Feature]
+
+
+_QUOTED = AliasChoices(AliasPath("embed", "record", "uri"), AliasPath("embed", "record", "record", "uri"))
+_ATTACHED = AliasChoices(AliasPath("embed", "media", "$type"), AliasPath("embed", "$type"))
+
+
+class Post(TypedDict, total=False):
+    text: str
+    facets: Many[Facet] | None
+    reply_to: Annotated[str, Field(validation_alias=AliasPath("reply", "parent", "uri"))]
+    quoted: Annotated[str, Field(validation_alias=_QUOTED)]
+    attached: Annotated[str, Field(validation_alias=_ATTACHED)]
+
+
+class Repost(TypedDict):
+    original: Annotated[Id, Field(validation_alias=AliasPath("subject", "uri"))]
+
+
+class Follow(TypedDict):
+    subject: Id
+
+
+_POST, _REPOST, _FOLLOW = (TypeAdapter[Any](schema) for schema in (Post, Repost, Follow))
+
+
+def _read(message: Message) -> list[Event]:
+    commit, author = message.get("commit"), message["did"]
+    if commit is None or commit["collection"] not in (_POSTS, _REPOSTS, _FOLLOWS):
+        return []
+    collection, record = commit["collection"], commit.get("record")
+    uri = f"at://{author}/{collection}/{commit['rkey']}"
+    if commit["operation"] == "delete":
+        return [] if collection == _FOLLOWS else [delete(uri)]  # An unfollow doesn't say whom.
+    if collection == _FOLLOWS:
+        return [follow(author, _FOLLOW.validate_python(record)["subject"])]
+    if collection == _REPOSTS:
+        kind, flags, parent, text = REPOST, 0, _REPOST.validate_python(record)["original"], ""
+    else:
+        kind, flags, parent, text = _read_post(_POST.validate_python(record))
+    return [post(kind, flags, uri, author, parent, "", _time(record, message["time_us"]), text)]
+
+
+def _read_post(record: Post) -> tuple[int, int, str, str]:
+    if parent := record.get("reply_to", ""):
+        kind = REPLY
+    elif f"/{_POSTS}/" in record.get("quoted", ""):  # Lists and feeds are embedded the same way.
+        kind, parent = QUOTE, record["quoted"]
+    else:
+        kind = ORIGINAL
+    features = (feature for facet in record.get("facets") or () for feature in facet.get("features", ()))
+    linked = record.get("attached") == _LINK_CARD or any("uri" in feature for feature in features)
+    flags = HAS_URL * linked | HAS_MEDIA * (record.get("attached") in _MEDIA)
+    return kind, flags, parent, record.get("text", "")
+
+
+def _time(record: Any, time_us: int) -> int:
+    seen = milliseconds(time_us)
+    with suppress(ValueError):
+        stated = milliseconds(str(record.get("createdAt")))
+        if seen - _MOST_EARLY_MS <= stated <= seen + _MOST_LATE_MS:
+            return stated
+    return seen
+
+
+MESSAGE = Format("Bluesky", Message, _read, lambda record: "did" in record)

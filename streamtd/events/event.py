@@ -1,0 +1,66 @@
+"""One event, as every format hands it to the decoder, and the rules for posts that all formats share."""
+
+import html
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Final, NamedTuple
+
+from streamtd.events.columns import DELETE, ECHO, EDIT, FOLLOW, NO_TIME, ORIGINAL, REPOST
+
+# Kind, flags, id, author, parent, assertion, time, text. A plain tuple: one is made for every event.
+Event = tuple[int, int, str, str, str, str, int, str]
+KIND: Final = 0
+FLAGS: Final = 1
+ID: Final = 2
+AUTHOR: Final = 3
+PARENT: Final = 4
+ASSERTION: Final = 5
+TIME: Final = 6
+TEXT: Final = 7
+
+
+class Format(NamedTuple):
+    name: str
+    schema: Any  # Declares only the fields that `read` needs.
+    read: Callable[[Any], list[Event]]  # No events for a notice. Raises ValueError with the reason.
+    resembles: Callable[[Mapping[str, Any]], bool]  # Picks whose complaint to report when no schema fits.
+
+
+LINK = re.compile(r"https?://\S")
+
+_HANDLE = r"@\w[\w.@-]{0,200}"
+_RELAY_PREFIX = re.compile(rf"(?:\s*(?:[\"“]?(?i:RT|MT):? ?{_HANDLE} ?[:：]?|[\"“]{_HANDLE}:))+\s*")
+_RELAY_INSIDE = re.compile(rf"\b(?:RT|MT):? ?@\w|[\"“]{_HANDLE}:")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+
+
+def post(
+    kind: int, flags: int, post_id: str, author: str, parent: str, assertion: str, time: int, text: str
+) -> Event:
+    """A post, marked as an echo if only its text shows that it was relayed."""
+    if parent == post_id:
+        raise ValueError("a post cannot be its own parent")
+    if "@" in text and kind in (ORIGINAL, REPOST):
+        prefix = _RELAY_PREFIX.match(text)
+        if kind == ORIGINAL and (prefix or _RELAY_INSIDE.search(text)):
+            flags |= ECHO
+        if prefix:
+            text = text[prefix.end() :]
+    return kind, flags, post_id, author, parent, assertion, time, text
+
+
+def edit(new_id: str, first_id: str) -> Event:
+    return EDIT, 0, new_id, "", first_id, "", NO_TIME, ""
+
+
+def delete(post_id: str) -> Event:
+    return DELETE, 0, post_id, "", "", "", NO_TIME, ""
+
+
+def follow(follower: str, followee: str) -> Event:
+    return FOLLOW, 0, followee, follower, "", "", NO_TIME, ""
+
+
+def unescape(text: str) -> str:
+    """Turn HTML entities into characters. Only complete ones: "?a=1&copy=2" is part of a link."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

@@ -1,0 +1,77 @@
+"""streamtd's own event form."""
+
+from typing import Annotated, Any, Literal, Required
+
+from pydantic import Field, TypeAdapter
+
+from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
+from streamtd.events.event import LINK, Event, Format, delete, follow, post, unescape
+from streamtd.events.fields import Id, Many, OptionalId, Scoped, Text, Time
+from streamtd.events.times import milliseconds
+
+
+class Post(Scoped, total=False):
+    """A statement, or a reaction to the post named by repost_of, reply_to or quote_of."""
+
+    id: Required[Id]
+    author: Required[Id]
+    created_at: Required[Annotated[Time, Field(description="ISO 8601 or an epoch number. UTC by default.")]]
+    type: Literal["post", "repost", "reply", "quote", "tweet", "retweet"] | None
+    text: Text
+    repost_of: OptionalId
+    reply_to: OptionalId
+    quote_of: OptionalId
+    assertion: Annotated[OptionalId, Field(description="Posts that share this key are one assertion.")]
+    urls: Many[str] | None
+    media: Annotated[bool | None, Field(description="Whether the post has an image or a video.")]
+
+
+class Delete(Scoped):
+    """The post with this id stops counting."""
+
+    type: Literal["delete"]
+    id: Id
+
+
+class Follow(Scoped):
+    """One account follows another."""
+
+    type: Literal["follow"]
+    follower: Id
+    followee: Id
+
+
+def event_schema() -> dict[str, Any]:
+    schema = TypeAdapter(Post | Delete | Follow).json_schema()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "streamtd event", **schema}
+
+
+def _read_post(fields: Post) -> list[Event]:
+    if parent := fields.get("repost_of"):
+        kind = REPOST
+    elif parent := fields.get("reply_to"):
+        kind = REPLY
+    elif parent := fields.get("quote_of"):
+        kind = QUOTE
+    else:
+        kind, parent = ORIGINAL, ""
+    text = fields.get("text") or ""
+    flags = HAS_MEDIA if fields.get("media") else 0
+    if fields.get("urls") or ("://" in text and LINK.search(text)):
+        flags |= HAS_URL
+    if "&" in text:
+        text = unescape(text)
+    assertion, time = fields.get("assertion") or "", milliseconds(fields["created_at"])
+    return [post(kind, flags, fields["id"], fields["author"], parent, assertion, time, text)]
+
+
+POST = Format("post", Post, _read_post, lambda record: not record.keys().isdisjoint(Post.__annotations__))
+DELETION = Format(
+    "delete", Delete, lambda fields: [delete(fields["id"])], lambda record: record.get("type") == "delete"
+)
+FOLLOWING = Format(
+    "follow",
+    Follow,
+    lambda fields: [follow(fields["follower"], fields["followee"])],
+    lambda record: record.get("type") == "follow",
+)

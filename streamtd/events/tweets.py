@@ -1,0 +1,45 @@
+"""What both versions of the X (Twitter) API have in common."""
+
+import re
+from collections.abc import Collection
+
+from typing_extensions import TypedDict
+
+from streamtd.events.columns import HAS_MEDIA, HAS_URL
+from streamtd.events.event import ID, LINK, Event, edit
+from streamtd.events.fields import Many, Unread
+
+_STATUS_LINK = re.compile(
+    r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:i/web|\w+)/status(?:es)?/(\d+)(/photo|/video)?"
+)
+
+
+class Link(TypedDict, total=False):
+    expanded_url: str | None
+
+
+class Entities(TypedDict, total=False):
+    urls: Many[Link] | None
+    media: Many[Unread] | None
+
+
+def features(text: str, entities: Entities | None, media: bool, post_id: str, quoted_id: str) -> int:
+    """Flags for links and media. X adds links to a tweet's own image, its full text and what it quotes."""
+    if entities is None:
+        linked = len(LINK.findall(text)) > media + bool(quoted_id)
+    else:
+        media = media or bool(entities.get("media"))
+        links = entities.get("urls") or ()
+        linked = any(_leads_away(link.get("expanded_url") or "", (post_id, quoted_id)) for link in links)
+    return HAS_URL * linked | HAS_MEDIA * media
+
+
+def _leads_away(url: str, own_ids: Collection[str]) -> bool:
+    status = _STATUS_LINK.match(url)
+    return status is None or not (status[1] in own_ids or status[2])
+
+
+def with_edit(first_version: Event, current_id: str) -> list[Event]:
+    """A tweet gets a new id with each edit. It counts under the first, and the others point to that."""
+    first_id = first_version[ID]
+    return [first_version] if first_id == current_id else [first_version, edit(current_id, first_id)]
