@@ -1,0 +1,85 @@
+"""Finding the few assertions that a signature may be like, with bounded work: MinHash in bands.
+
+A band is a hash of some of a signature's terms, picked so that similar signatures tend to pick the same.
+Narrow bands find loose rewordings. Wide ones still find close ones when a million texts share their words.
+Each band value remembers its newest few assertions. What it holds depends on the order of insertion alone,
+not on the size of the table, so an index can be rebuilt at any time.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamtd.assertions.readings import Rows
+from streamtd.assertions.words import mix
+from streamtd.core.compiled import compiled
+
+Entries = NDArray[np.int64]  # Open addressing. A band value above slot + 1; 0 is empty.
+Numbers = NDArray[np.int64]
+
+_WIDTHS = np.array([1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6, 12])
+_HASHES = 32
+_MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(_HASHES)], np.uint32)
+_DEPTH = 3
+_SLOT_MASK = 0xFFFFFFFF
+
+BANDS = len(_WIDTHS)
+MOST_FOUND = BANDS * _DEPTH
+
+
+def new_index(assertions: int) -> Entries:
+    return np.zeros(1 << (assertions * BANDS * 3 // 2).bit_length(), np.int64)
+
+
+def capacity(entries: Entries) -> int:
+    return len(entries) * 2 // (BANDS * 3)
+
+
+@compiled
+def hash_bands(tokens: Rows, minima: NDArray[np.uint32], bands: Numbers) -> None:
+    for n in range(_HASHES):
+        minima[n] = 0xFFFFFFFF
+    for at in range(len(tokens)):
+        term = tokens[at]["term"]
+        for n in range(_HASHES):
+            minima[n] = min(minima[n], np.uint32(term * _MULTIPLIERS[n]))
+    n = 0
+    for band in range(BANDS):
+        state = mix(0, band + 1)
+        for _ in range(_WIDTHS[band]):
+            state = mix(state, minima[n % _HASHES])
+            n += 1
+        bands[band] = state & 0x7FFFFFFF
+
+
+@compiled
+def insert(entries: Entries, bands: Numbers, slot: int) -> None:
+    mask = len(entries) - 1
+    for value in bands:
+        carried, position, depth = value << 32 | slot + 1, value & mask, 0
+        while carried and depth < _DEPTH:
+            entry = entries[position]
+            if entry == 0 or entry >> 32 == value:
+                entries[position], carried = carried, entry  # Newest first; the oldest falls off the end.
+                depth += 1
+            position = (position + 1) & mask
+
+
+@compiled
+def search(entries: Entries, bands: Numbers, slots: Numbers, votes: Numbers) -> int:
+    """Fill `slots` with the assertions that share a band, and `votes` with how much. Returns their number."""
+    mask, count = len(entries) - 1, 0
+    for band in range(BANDS):  # These loads don't wait for each other, so their cache misses overlap.
+        votes[band] = entries[bands[band] & mask]
+    for band in range(BANDS):
+        position = bands[band] & mask
+        while entries[position]:
+            if entries[position] >> 32 == bands[band]:
+                slot, at = (entries[position] & _SLOT_MASK) - 1, 0
+                while at < count and slots[at] != slot:
+                    at += 1
+                if at == count:
+                    slots[at], votes[at] = slot, 0
+                    count += 1
+                votes[at] += _WIDTHS[band]
+            position = (position + 1) & mask
+    return count

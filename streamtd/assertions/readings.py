@@ -1,0 +1,49 @@
+"""What was read from posts' texts. The layout is part of the stored format."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[Any]
+
+MAX_TOKENS = 128  # A longer text is compared by its opening.
+
+READING = np.dtype(
+    [
+        ("wording", "<u4"),  # Fingerprint of the normalised text; 0 for no text.
+        ("wording_check", "<u4"),  # 32 more bits of it, to tell apart all the texts of a scope.
+        ("start", "<u4"),  # The signature is tokens[start : start + count].
+        ("count", "u1"),
+        ("comparable", "u1"),  # Has a signature.
+        ("cue", "u1"),  # A reaction's attitude to its parent: 0, SUPPORT, DENY or DOUBT.
+        ("hedged", "u1"),
+        ("refutes", "u1"),  # Calls what it speaks of false.
+    ]
+)
+
+TOKEN = np.dtype(
+    [
+        ("term", "<u4"),  # Hash of a stem, a number, or two letters of a script without spaces.
+        ("before", "u1"),  # Short hashes of the neighbouring words; 0 at the edge of a clause.
+        ("after", "u1"),
+        ("flags", "<u2"),
+    ]
+)
+
+# Flags of a token.
+NEGATED = 1
+ASKED = 2  # Part of a question.
+NUMBER = 4
+PLACE = 8
+NAME = 16  # May be a place, for all we know.
+ASIDE = 32  # A hashtag, or a word that was cut short: it counts for less and contradicts nothing.
+PAIR = 64  # Two letters, not a word.
+OPENS = 128  # First of its clause.
+
+
+@dataclass(frozen=True)
+class Readings:
+    rows: Rows  # READING, one per event.
+    tokens: Rows  # TOKEN

@@ -1,0 +1,42 @@
+"""How posts are grouped into assertions."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+DEFAULT_THRESHOLDS = {"cosine": 0.65, "jaccard": 0.5, "semantic": 0.65}
+
+
+class AssertionSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    similarity: Literal["cosine", "jaccard", "semantic"] = Field(
+        "cosine",
+        description="How two posts' words are compared. `semantic` is `cosine`, and then merges established "
+        "assertions by sentence embeddings; it needs the `semantic` extra.",
+    )
+    threshold: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="The word similarity at which a post joins an assertion. "
+        f"Unset, it is {DEFAULT_THRESHOLDS['cosine']}, or {DEFAULT_THRESHOLDS['jaccard']} for `jaccard`.",
+    )
+    semantic_model: str = Field(
+        "Xenova/all-MiniLM-L6-v2",
+        min_length=1,
+        description="A sentence embedding model in ONNX form: its name on the Hugging Face hub, or a folder.",
+    )
+    semantic_threshold: float = Field(
+        0.8, gt=0, le=1, description="The cosine of two assertions' embeddings at which they merge."
+    )
+    languages: tuple[str, ...] = Field(
+        ("en", "zh"),
+        min_length=1,
+        description="Word lists for negation, stance, numbers and places: shipped ones by name, "
+        "your own by the path of a YAML file.",
+    )
+
+    @property
+    def word_threshold(self) -> float:
+        return self.threshold or DEFAULT_THRESHOLDS[self.similarity]

@@ -1,0 +1,172 @@
+"""Splitting a text into words, leaving out links, mentions, emoji and other people's comments.
+
+In a script without spaces, each letter is a word.
+"""
+
+import numpy as np
+
+from streamtd.assertions.letters import (
+    CLASS_SHIFT,
+    DIGIT,
+    LOWER,
+    MARK,
+    PAUSE,
+    POINT_MASK,
+    QUERY,
+    SILENT,
+    SPACE,
+    UNSPACED,
+    UPPER,
+    Points,
+)
+from streamtd.assertions.readings import Rows
+from streamtd.core.compiled import compiled
+
+WORD = np.dtype(
+    [
+        ("hash", "i8"),
+        ("term", "i8"),  # What the lexicon says that the word counts as, or 0.
+        ("value", "f8"),  # Of a number.
+        ("start", "i4"),  # The word is letters[start:end].
+        ("end", "i4"),
+        ("roles", "i4"),  # From the lexicon.
+        ("shape", "i2"),
+        ("pause", "i2"),  # The strongest punctuation that follows: 0, PAUSE, STOP or QUERY.
+    ]
+)
+
+# Shapes of a word.
+CAPITALISED = 1
+LETTER = 2  # Of a script without spaces.
+DIGITS = 4
+TAGGED = 8
+CLIPPED = 16
+
+MULTIPLIER = 0x2545F4914F6CDD1D
+_CLIPPED_TEXT = 100  # Platforms clip only long texts.
+_LONGEST_MENTION = 64
+_LONGEST_EMOTICON = 4
+
+_AT, _HASH, _SLASH, _COLON, _DOT, _COMMA, _DASH, _LINE, _AND, _SEMICOLON, _OPEN, _CLOSE, _W = map(
+    ord, "@#/:.,-_&;[]w"
+)
+_RT, _MT, _VIA = (int.from_bytes(word) for word in (b"rt", b"mt", b"via"))
+
+
+@compiled
+def mix(state: int, value: int) -> int:
+    state = (state ^ value) * MULTIPLIER
+    return state ^ ((state >> 32) & 0xFFFFFFFF)
+
+
+@compiled
+def _markup_end(text: Points, start: int) -> int:
+    """Where the link, mention, HTML entity or [emoticon] at `start` ends, or `start` if there is none."""
+    size, first, end = len(text), text[start] & POINT_MASK, start + 1
+    if first == _AT:
+        while end < min(size, start + _LONGEST_MENTION):
+            point = text[end] & POINT_MASK
+            inner_dot = point == _DOT and end + 1 < size and text[end + 1] >> CLASS_SHIFT == LOWER
+            if not (text[end] >> CLASS_SHIFT <= UNSPACED or inner_dot or point in (_LINE, _DASH, _AT)):
+                break
+            end += 1
+        return end
+    if first in (_AND, _OPEN):
+        inside, closer = (LOWER, _SEMICOLON) if first == _AND else (UNSPACED, _CLOSE)
+        while end < min(size, start + 1 + _LONGEST_EMOTICON) and text[end] >> CLASS_SHIFT == inside:
+            end += 1
+        return end + 1 if start + 1 < end < size and text[end] & POINT_MASK == closer else start
+    # A link opens with "scheme://", "www." or "host.name/".
+    dotted = linked = False
+    end = start
+    while end < size and text[end] & POINT_MASK < 128 and text[end] >> CLASS_SHIFT != SPACE:
+        point, kind = text[end] & POINT_MASK, text[end] >> CLASS_SHIFT
+        following = text[end + 1] if end + 1 < size else 0
+        if linked:
+            if point < 32:
+                break
+        elif point == _DOT and following >> CLASS_SHIFT in (LOWER, UPPER) and end < start + _LONGEST_MENTION:
+            dotted = True
+            linked = end == start + 3 and first == _W and text[start] == text[start + 1] == text[start + 2]
+        elif (point == _SLASH and dotted) or (point == _COLON and following & POINT_MASK == _SLASH):
+            linked = True
+        elif kind > DIGIT:
+            break
+        end += 1
+    return end if linked else start
+
+
+@compiled
+def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
+    """Fill `words` and `letters`. Returns the number of words and whether there was a question mark."""
+    size = len(text)
+    count = used = at = 0
+    tagged = queried = False
+    while at < size:
+        point, kind = text[at] & POINT_MASK, text[at] >> CLASS_SHIFT
+        if kind > UNSPACED:
+            following = text[at + 1] & POINT_MASK if at + 1 < size else 0
+            if point == _SLASH == following and at + 2 < size and text[at + 2] & POINT_MASK == _AT:
+                break  # Weibo appends the comments that came before.
+            end = _markup_end(text, at) if point in (_AT, _AND, _OPEN) else at
+            if point == _AT and count and words[count - 1]["end"] - words[count - 1]["start"] <= 3:
+                spelling = 0
+                for index in range(words[count - 1]["start"], used):
+                    spelling = spelling << 8 | letters[index]
+                if spelling in (_RT, _MT, _VIA):
+                    count -= 1
+                    used = words[count]["start"]
+            if end == at:
+                if point == _DASH and at and text[at - 1] >> CLASS_SHIFT == SPACE:
+                    kind = PAUSE
+                queried |= kind == QUERY
+                if kind >= PAUSE and count:
+                    words[count - 1]["pause"] = max(words[count - 1]["pause"], kind)
+            tagged = point == _HASH
+            at = max(end, at + 1)
+            continue
+
+        start, first_letter = at, used
+        state = mix(0, point)
+        letters[used] = point
+        used += 1
+        at += 1
+        while at < size:
+            point, following_kind = text[at] & POINT_MASK, text[at] >> CLASS_SHIFT
+            if following_kind == SILENT:
+                at += 1
+                continue
+            if kind == DIGIT:
+                separator = point in (_DOT, _COMMA, _COLON) and at + 1 < size
+                if following_kind != DIGIT and not (separator and text[at + 1] >> CLASS_SHIFT == DIGIT):
+                    break
+            elif following_kind != MARK:
+                if kind == UNSPACED or following_kind > UPPER:
+                    break
+                if tagged and following_kind == UPPER and text[at - 1] >> CLASS_SHIFT == LOWER:
+                    break  # #RouteNine is two words.
+            state = mix(state, point)
+            letters[used] = point
+            used += 1
+            at += 1
+
+        closer = text[at] & POINT_MASK if at < size else 0
+        if kind <= UPPER and closer in (_COLON, _DOT):
+            end = _markup_end(text, start)
+            if end > start:
+                at, used = end, first_letter
+                continue
+        clipped = size >= _CLIPPED_TEXT and closer == _DOT and at + 1 < size and text[at + 1] == text[at]
+        word = words[count]
+        word["hash"], word["start"], word["end"], word["pause"] = state, first_letter, used, 0
+        word["shape"] = (
+            (kind == UPPER) * CAPITALISED
+            | (kind == UNSPACED) * LETTER
+            | (kind == DIGIT) * DIGITS
+            | (tagged and kind != UNSPACED) * TAGGED
+            | clipped * CLIPPED
+        )
+        count += 1
+        if closer == _DOT and kind <= UPPER and used - first_letter == 1:
+            at += 1  # The dot of an initial ends no sentence.
+    return count, queried
