@@ -17,12 +17,7 @@ def fit(name: str, evidence: Evidence, options: Options, warm_start: Result | No
     if warm_start is not None and not np.array_equal(warm_start.state.get(_FITTED_BY, ()), signature):
         warm_start = None
     result = algorithm_named(name).load()(evidence, options, warm_start)
-    return replace(
-        result,
-        algorithm=name,
-        probability=evidence.as_labelled(result.probability),
-        state={**result.state, _FITTED_BY: signature},
-    )
+    return replace(result, algorithm=name, state={**result.state, _FITTED_BY: signature})
 
 
 def without_rare_sources(evidence: Evidence, min_claims: int) -> tuple[Evidence, NDArray[np.intp]]:
