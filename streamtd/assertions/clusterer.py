@@ -53,7 +53,7 @@ class Clusterer:
             positions, proposed = np.array(positions, np.int32), np.array(proposed, np.int64)
             # Unpacked arrays are read-only, and numba would compile everything again for those.
             rows, tokens = (
-                np.require(array, requirements="CW") for array in (readings.rows, readings.tokens)
+                np.require(array, requirements=["C", "W"]) for array in (readings.rows, readings.tokens)
             )
             state = self._reserve(rows["count"][positions[proposed != NO_KEY]])
             measure, threshold = self._measure, self._threshold
@@ -94,7 +94,8 @@ class Clusterer:
         """These claims' tokens, end to end."""
         counts = claims["count"].astype(np.int64)
         shifts = np.repeat(claims["start"] - (counts.cumsum() - counts), counts)
-        return self._tokens.take(shifts + np.arange(len(shifts)))
+        tokens: Rows = self._tokens.take(shifts + np.arange(len(shifts)))
+        return tokens
 
     def _adopt(self, tokens: Rows) -> None:
         """Take `tokens` as every claim's signature, in slot order."""

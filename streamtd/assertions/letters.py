@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,7 @@ class Alphabet:
 
     def encode(self, texts: Sequence[str]) -> tuple[Points, NDArray[np.int64]]:
         """All the texts' tagged points, and the bounds between texts."""
-        decomposed = list(map(unicodedata.normalize, repeat("NFKD"), texts))
+        decomposed = list(map(partial(unicodedata.normalize, "NFKD"), texts))
         bounds = np.zeros(len(texts) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, decomposed), np.int64, len(texts)), out=bounds[1:])
         raw = np.frombuffer("".join(decomposed).encode("utf-32-le", "surrogatepass"), np.uint32)
