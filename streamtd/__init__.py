@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from streamtd.estimators.api import estimate
     from streamtd.estimators.model import Result
 
+__version__ = "0.1.0"
 __all__ = ["Result", "estimate"]
 
 

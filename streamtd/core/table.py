@@ -5,6 +5,7 @@ pages of consecutive slots, and only pages that were touched are written again.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ Rows = NDArray[Any]
 Slots = NDArray[np.int32]
 Fields = Sequence[tuple[Any, ...]]
 Changes = dict[str, bytes | None]  # Stored field to new value; None removes the field.
+Sections = dict[str, dict[str, bytes]]  # A stored scope: the fields of each of its sections.
 
 NONE = -1  # No slot.
 _COUNT, _CURSOR, _END, _PAGE_BITS = range(4)
@@ -49,6 +51,17 @@ def find(table: View, key: int) -> int:
 
 
 @compiled
+def size(table: View) -> int:
+    return int(table.counters[_COUNT])
+
+
+@compiled
+def end(table: View) -> int:
+    """One past the last slot that was ever used."""
+    return int(table.counters[_END])
+
+
+@compiled
 def touch(table: View, slot: int) -> None:
     """Note that a stored field of this row changed."""
     table.touched[slot >> table.counters[_PAGE_BITS]] = True
@@ -74,8 +87,9 @@ def obtain(table: View, key: int) -> tuple[int, bool]:
 
 
 @compiled
-def _index(rows: Rows, buckets: Slots) -> None:
-    for slot in range(len(rows)):
+def _index(table: View) -> None:
+    rows, buckets, counters, _ = table
+    for slot in range(counters[_END]):
         if rows[slot]["key"] != NO_KEY:
             buckets[_bucket(rows, buckets, rows[slot]["key"])] = slot + 1
 
@@ -86,15 +100,26 @@ def _find_all(table: View, keys: Keys, slots: Slots) -> None:
         slots[position] = find(table, keys[position])
 
 
+@compiled
+def _obtain_all(table: View, keys: Keys, slots: Slots) -> None:
+    for position in range(len(keys)):
+        slots[position] = obtain(table, keys[position])[0]
+
+
+@cache  # numba recognises a row type by identity, and is slow to look at a new one.
+def _row_type(*fields: tuple[Any, ...]) -> np.dtype[Any]:
+    return np.dtype([("key", "<i8"), *fields])
+
+
 class Table:
     """Rows with a non-zero int64 `key`, the `stored` fields, and `derived` ones that load as zero."""
 
     def __init__(self, stored: Fields = (), derived: Fields = (), page_bits: int = 8) -> None:
-        self._stored = np.dtype([("key", "<i8"), *stored])
+        self._stored = _row_type(*stored)
         self._page_bits = page_bits
-        rows = np.zeros(0, [("key", "<i8"), *stored, *derived])
+        rows = np.zeros(2, _row_type(*stored, *derived))
         counters = np.array([0, 0, 0, page_bits])
-        self.view = View(rows, np.zeros(2, np.int32), counters, np.zeros(1, np.bool_))
+        self.view = View(rows, np.zeros(2, np.int32), counters, np.zeros(2, np.bool_))
 
     def __len__(self) -> int:
         return int(self.view.counters[_COUNT])
@@ -106,7 +131,13 @@ class Table:
 
     def find(self, keys: Keys) -> Slots:
         slots = np.empty(len(keys), np.int32)
-        _find_all(self.view, np.ascontiguousarray(keys), slots)
+        _find_all(self._keys_only(), np.ascontiguousarray(keys), slots)
+        return slots
+
+    def obtain(self, keys: Keys) -> Slots:
+        slots = np.empty(len(keys), np.int32)
+        self.reserve(len(keys))
+        _obtain_all(self._keys_only(), np.ascontiguousarray(keys), slots)
         return slots
 
     def touch(self, slots: NDArray[np.integer] | int) -> None:
@@ -172,5 +203,9 @@ class Table:
 
     def _reindex(self, needed: int) -> None:
         buckets = np.zeros(2 << (needed * 3 // 4).bit_length(), np.int32)
-        _index(self.rows, buckets)
         self.view = self.view._replace(buckets=buckets)
+        _index(self._keys_only())
+
+    def _keys_only(self) -> View:
+        """The same type for every table, so that a loop over keys is compiled once."""
+        return self.view._replace(rows=self.view.rows.getfield(_row_type()))

@@ -5,23 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
 from scipy import sparse
 
 from streamtd.core.marks import SUPPORT
+from streamtd.estimators.options import Options as Options
 
 Floats = NDArray[np.float64]
-
-
-class Options(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    max_iterations: int = Field(200, ge=1, description="Iterations a fit may take.")
-    tolerance: float = Field(1e-6, ge=0, description="A fit has converged when nothing moves by more.")
-    alpha: float = Field(0.01, gt=0, le=1, description="PEM's penalty factor α.")
-    lam: float = Field(0.5, gt=0, le=1, description="CEM's chance agreement λ.")
-    penalty_limit: int | None = Field(None, ge=0, description="PEM penalties that each source may earn.")
-    seed: int = Field(0, ge=0, description="Seed of `random` and `neural`.")
 
 
 @dataclass(frozen=True)

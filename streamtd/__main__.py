@@ -1,0 +1,3 @@
+from streamtd.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,60 @@
+"""Batches from files, where there is no dead-letter topic and refusals go to the log."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from streamtd.backends.files import Chunk, read_records
+from streamtd.backends.toolkit import Toolkit
+from streamtd.core.errors import UserError
+from streamtd.events.labels import Label
+from streamtd.pipeline.intake import single_lane
+from streamtd.window.batch import Batch
+
+log = logging.getLogger(__name__)
+
+_MOST_WARNINGS = 20
+
+
+def wall_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class FileInput:
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+        self.records = self.skipped = self.rejected = 0
+        self._held_back: list[str] = []  # Until a record is read: if none is, the first one is the error.
+
+    def batches(
+        self, paths: Sequence[str], progress: Callable[[float], None] | None = None
+    ) -> Iterator[Batch]:
+        for done, path in enumerate(paths):
+            for chunk in read_records(path, self._toolkit.settings.limits):
+                yield from self.decode(path, chunk)
+                if progress and chunk.progress is not None:
+                    progress((done + chunk.progress) / len(paths))
+        self.finish()
+
+    def decode(self, path: str, chunk: Chunk) -> Iterator[Batch]:
+        decoded = self._toolkit.decoder.decode(chunk.records)
+        for position, reason in decoded.rejected[: max(0, _MOST_WARNINGS - self.rejected)]:
+            self._held_back.append(f"{path}, line {chunk.lines[position]}: {reason}")
+        self.records += len(chunk.records)
+        self.skipped += decoded.skipped
+        self.rejected += len(decoded.rejected)
+        while self._held_back and self.records > self.rejected:
+            log.warning("refused %s", self._held_back.pop(0))
+        return single_lane(self._toolkit.reader, decoded, wall_clock())
+
+    def label_batches(self, labels: Iterable[Label]) -> Iterator[Batch]:
+        decoded = self._toolkit.decoder.decode_labels([label.encode() for label in labels])
+        if decoded.rejected:
+            raise UserError(f"label {decoded.rejected[0][0] + 1}: {decoded.rejected[0][1]}")
+        return single_lane(self._toolkit.reader, decoded, wall_clock())
+
+    def finish(self) -> None:
+        if self._held_back:
+            raise UserError(f"no record could be read; {self._held_back[0]}")
+        if self.rejected > _MOST_WARNINGS:
+            log.warning("refused %d of %d records in all", self.rejected, self.records)

@@ -1,0 +1,27 @@
+"""The pipeline's parts, set up from the settings. This is where word lists and models are loaded."""
+
+from streamtd.assertions.reader import Reader
+from streamtd.backends.languages import load_languages
+from streamtd.events.decoder import Decoder
+from streamtd.pipeline.scope import Scope
+from streamtd.settings import Settings
+
+
+class Toolkit:
+    def __init__(self, settings: Settings, scores: bool = True) -> None:
+        self.settings = settings
+        self.decoder = Decoder(settings.limits)
+        self.reader = Reader(load_languages(settings.assertions))
+        self._embed = None
+        if scores and settings.assertions.similarity == "semantic":
+            from streamtd.backends.embeddings import load_embedder
+
+            self._embed = load_embedder(settings.assertions)
+
+    def new_scope(self, name: str, sliding: bool = True) -> Scope:
+        if self._embed is None:
+            return Scope(name, self.settings, None, sliding)
+        from streamtd.assertions.merging import SemanticMerger
+
+        merger = SemanticMerger(self.settings.assertions, self.reader, self._embed)
+        return Scope(name, self.settings, merger.propose, sliding)

@@ -1,0 +1,36 @@
+"""The commands. Each is a module with a `run`, imported only when it is the one asked for."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from streamtd.cli.arguments import build_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # The products here are too small to share out, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from streamtd.backends.config import load_settings
+    from streamtd.cli.logs import set_up_logging
+    from streamtd.core.errors import UserError
+    from streamtd.core.text import printable
+
+    try:
+        # A flag whose destination has a dot in it is that setting.
+        flags = {name: value for name, value in vars(arguments).items() if "." in name}
+        settings = load_settings(arguments.config, flags)
+        set_up_logging(settings.log.level)
+        import_module(f"streamtd.cli.{arguments.command.replace('-', '_')}").run(arguments, settings)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (UserError, OSError) as error:
+        print(f"streamtd: {printable(str(error))}", file=sys.stderr)
+        return 1
+    return 0

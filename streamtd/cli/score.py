@@ -1,0 +1,73 @@
+"""`streamtd score`."""
+
+import logging
+import sys
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from streamtd.backends.file_input import FileInput
+from streamtd.backends.files import read_labels, write_csv
+from streamtd.backends.toolkit import Toolkit
+from streamtd.cli.progress import progress_bar
+from streamtd.core.keys import NO_KEY, keys_of
+from streamtd.core.marks import STANCE_NAMES
+from streamtd.events.columns import DELETE
+from streamtd.events.ids import assertion_id
+from streamtd.pipeline.inspection import placements, source_reliabilities
+from streamtd.pipeline.scope import Scope
+from streamtd.pipeline.whole import WholeInput
+from streamtd.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def run(arguments: Namespace, settings: Settings) -> None:
+    labels = read_labels(arguments.labels) if arguments.labels else []
+    toolkit = Toolkit(settings)
+    files, whole = FileInput(toolkit), WholeInput(toolkit.new_scope, settings.limits.scopes)
+    post_ids: dict[str, list[str]] = defaultdict(list)  # The window keeps only their keys.
+    with progress_bar("Scoring") as progress:
+        for batch in files.batches(arguments.files, progress):
+            whole.add(batch)
+            if arguments.posts:
+                posts = np.flatnonzero(batch.events.rows["kind"] < DELETE).tolist()
+                post_ids[batch.scope] += [batch.events.ids[position] for position in posts]
+        for batch in files.label_batches(labels):
+            whole.add(batch)
+        rounds = whole.score()
+
+    for name, scope in whole.scopes.items():
+        for refusal in scope.window.labels.refusals:
+            log.warning("refused the label %s: %s", refusal.label, refusal.reason)
+        if unmatched := scope.window.labels.unmatched(scope.window.tables):
+            log.warning("%d labels name nothing in scope %s", unmatched, name)
+        for algorithm, error in rounds[name].errors.items():
+            log.warning("%s gave no scores: %s", algorithm, error)
+    if arguments.posts:
+        rows = (row for name, ids in post_ids.items() for row in _post_rows(whole.scopes[name], ids))
+        write_csv(arguments.posts, ("post_id", "assertion_id", "stance"), rows)
+    if arguments.sources:
+        sources = (
+            (*source, name)
+            for name, scope in whole.scopes.items()
+            for source in source_reliabilities(scope, rounds[name])
+        )
+        write_csv(arguments.sources, ("source", "reliability", "claims", "scope"), sources)
+    for scope in whole.scopes.values():
+        sys.stdout.buffer.writelines(line + b"\n" for line in scope.ledger.records.values())
+
+
+def _post_rows(scope: Scope, ids: list[str]) -> Iterator[tuple[str, str, str]]:
+    keys = keys_of(ids)
+    first = np.sort(np.unique(keys, return_index=True)[1])
+    live, assertions, stances = placements(scope, keys[first])
+    names = {key: assertion_id(scope.name, key) for key in np.unique(assertions).tolist()} | {NO_KEY: ""}
+    return zip(
+        map(ids.__getitem__, first[live].tolist()),
+        map(names.__getitem__, assertions[live].tolist()),
+        map(STANCE_NAMES.__getitem__, stances[live].tolist()),
+        strict=True,
+    )

@@ -1,0 +1,76 @@
+"""Reading results out of a scope: where posts ended up, how reliable sources are, and the matrices."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from streamtd.core.keys import NO_KEY, Keys
+from streamtd.core.marks import COMMENT, DENY, DEPENDENT, DOUBT, SUPPORT
+from streamtd.core.table import NONE
+from streamtd.events.columns import EDIT
+from streamtd.events.ids import assertion_id
+from streamtd.pipeline.round import Round
+from streamtd.pipeline.scope import Scope
+from streamtd.window.layout import COUNTS
+from streamtd.window.snapshot import FEATURE_NAMES
+
+
+class Placements(NamedTuple):
+    live: NDArray[np.bool_]  # The post is known, and neither deleted nor a further id of another.
+    assertions: Keys  # NO_KEY for a post that states nothing.
+    stances: NDArray[np.uint8]
+
+
+def placements(scope: Scope, posts: Keys) -> Placements:
+    """Where these posts stand now."""
+    slots, rows = scope.window.placements(posts)
+    live = (slots != NONE) & ((rows["flags"] & COUNTS) != 0) & (rows["kind"] != EDIT)
+    placed = (slots != NONE) & (rows["assertion"] != NONE)
+    assertions = scope.window.tables.assertions.view.rows[np.where(placed, rows["assertion"], 0)]
+    placed &= ~assertions["thin"] | assertions["established"]
+    stances = np.where(placed, rows["stance"], COMMENT).astype(np.uint8)
+    return Placements(live, np.where(placed, assertions["key"], NO_KEY), stances)
+
+
+def source_reliabilities(scope: Scope, round_: Round) -> Iterator[tuple[str, float, int]]:
+    """Name, reliability and number of claims of each source with a claim in the round, busiest first."""
+    snapshot, result = round_.snapshot, round_.headline
+    supports = (snapshot.remembered.marks & SUPPORT) != 0
+    claims = np.bincount(snapshot.source[supports], minlength=len(snapshot.accounts))
+    # A source that the estimator left out is as reliable as its claims turned out to be.
+    true_claims = np.bincount(
+        snapshot.source[supports], result.probability[snapshot.assertion[supports]], len(claims)
+    )
+    reliability = true_claims / np.maximum(claims, 1)
+    reliability[round_.evidence(round_.settings.algorithm)[1]] = result.reliability
+    order = np.argsort(-claims, kind="stable")[: np.count_nonzero(claims)]
+    names = scope.window.names.of(snapshot.accounts[order])
+    return zip(names, reliability[order].round(6).tolist(), claims[order].tolist(), strict=True)
+
+
+class Matrices(NamedTuple):
+    matrices: dict[str, sparse.csr_array]  # sc, fc, d, denials and doubts.
+    ids: dict[str, list[str]]  # sources, assertions and features.
+
+
+def window_matrices(scope: Scope) -> Matrices:
+    """Everything in the window, with or without a verdict. Sources and assertions are sorted by id."""
+    snapshot = scope.window.snapshot_of_window()
+    marks = snapshot.window.marks
+    present = np.unique(snapshot.source[marks != 0])
+    sources = np.array(scope.window.names.of(snapshot.accounts[present]), np.dtypes.StringDType())
+    by_name = np.argsort(sources)
+    rows, columns = present[by_name], np.argsort(snapshot.assertion_keys.view(np.uint64))
+    by_mark = {"sc": SUPPORT, "d": DEPENDENT, "denials": DENY, "doubts": DOUBT}
+    matrices = {name: snapshot.matrix((marks & mark) != 0)[rows] for name, mark in by_mark.items()}
+    matrices["d"] = matrices["d"] + snapshot.exposed(rows)
+    matrices["fc"] = sparse.csr_array(snapshot.window.features)
+    ids = {
+        "sources": sources[by_name].tolist(),
+        "assertions": [assertion_id(scope.name, key) for key in snapshot.assertion_keys[columns].tolist()],
+        "features": list(FEATURE_NAMES),
+    }
+    return Matrices({name: matrix[:, columns].astype(np.int8) for name, matrix in matrices.items()}, ids)

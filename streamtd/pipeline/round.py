@@ -1,0 +1,73 @@
+"""One round of fitting. It works on a snapshot alone, so it may run on another thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamtd.estimators.catalogue import ALGORITHMS
+from streamtd.estimators.fitting import fit, without_rare_sources
+from streamtd.estimators.model import Evidence, Result
+from streamtd.settings import EstimationSettings
+from streamtd.window.merging import Merge
+from streamtd.window.snapshot import Snapshot
+
+
+@dataclass
+class Round:
+    snapshot: Snapshot
+    settings: EstimationSettings
+    warm_starts: dict[str, Result]
+    active: NDArray[np.bool_]
+    find_merges: Callable[[], list[Merge]] = list
+    results: dict[str, Result] = field(default_factory=dict)
+    errors: dict[str, Exception] = field(default_factory=dict)  # Of the estimators that are only compared.
+    merges: list[Merge] = field(default_factory=list)
+    started: float = field(default_factory=perf_counter)
+
+    @property
+    def headline(self) -> Result:
+        return self.results[self.settings.algorithm]
+
+    def evidence(self, name: str) -> tuple[Evidence, NDArray[np.intp]]:
+        """What this estimator is given, and the positions of its sources in the snapshot."""
+        algorithm, snapshot = ALGORITHMS[name], self.snapshot
+        reports = snapshot.remembered if algorithm.remembers else snapshot.window
+        entries = slice(None) if algorithm.remembers else np.flatnonzero(reports.marks)
+        evidence = Evidence(
+            source=snapshot.source[entries],
+            assertion=snapshot.assertion[entries],
+            marks=reports.marks[entries],
+            source_ids=snapshot.account_keys,
+            assertion_ids=snapshot.assertion_keys,
+            features=reports.features,
+            labels=snapshot.labels,
+            source_labels=snapshot.source_labels,
+            history=snapshot.history if algorithm.remembers else None,
+        )
+        sources = np.arange(len(snapshot.accounts))
+        if algorithm.drops_rare_sources:
+            evidence, sources = without_rare_sources(evidence, self.settings.min_claims)
+        if algorithm.needs_exposure:
+            evidence = replace(evidence, exposed=snapshot.exposed(sources))
+        return evidence, sources
+
+    def fit_headline(self) -> None:
+        self._fit(self.settings.algorithm)
+        self.merges = self.find_merges()
+
+    def fit_comparisons(self) -> None:
+        for name in self.settings.algorithms[1:]:
+            try:
+                self._fit(name)
+            except Exception as error:  # It is only a second opinion: the verdicts go out without it.
+                self.errors[name] = error
+
+    def _fit(self, name: str) -> None:
+        if len(self.snapshot.assertions):
+            self.results[name] = fit(name, self.evidence(name)[0], self.settings, self.warm_starts.get(name))
+        else:
+            state = self.warm_starts[name].state if name in self.warm_starts else {}
+            self.results[name] = Result(np.zeros(0), np.zeros(0), 0, True, name, state)

@@ -1,0 +1,178 @@
+"""One scope, from batches to verdict updates."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import orjson
+from scipy.special import logit
+
+from streamtd.assertions.clusterer import Clusterer
+from streamtd.core.errors import UserError
+from streamtd.core.keys import Keys
+from streamtd.core.table import NONE, Changes, Sections
+from streamtd.estimators.catalogue import ALGORITHMS
+from streamtd.estimators.model import Result
+from streamtd.pipeline.pacing import Pacing
+from streamtd.pipeline.round import Round
+from streamtd.pipeline.warm_starts import WarmStarts
+from streamtd.settings import Settings
+from streamtd.verdicts.ledger import DECIMALS, Ledger, Pace, Scored
+from streamtd.window.batch import Batch, Drained
+from streamtd.window.merging import Merge
+from streamtd.window.snapshot import Snapshot
+from streamtd.window.window import Pause, Window
+
+Merger = Callable[[list[int], list[str]], list[Merge]]  # From keys and texts, oldest first.
+
+
+class Scope:
+    def __init__(
+        self, name: str, settings: Settings, merger: Merger | None = None, sliding: bool = True
+    ) -> None:
+        self.name, self.settings, self._merger = name, settings, merger
+        self.window = Window(settings.window, Clusterer(settings.assertions), sliding)
+        self.ledger = Ledger(
+            name, settings.estimation.algorithms, settings.verdicts, self.window.samples.text
+        )
+        self.warm_starts = WarmStarts()
+        self.pacing = Pacing()
+        self.changed = False  # Since the last round began.
+        self._in_round = False
+
+    def add(self, batch: Batch, score: Callable[[], None], paced: bool = False) -> None:
+        """Add a batch, calling `score` wherever a whole round has to run before the next event.
+
+        That is so before anything is forgotten and, if `paced`, wherever the events call for a round.
+        """
+        position, size = 0, len(batch.events)
+        while position < size:
+            stop, pause = self.pacing.limits(position, size) if paced else (size, Pause())
+            reached = self.window.add(batch, position, stop, pause)
+            self.pacing.events += reached - position
+            self.changed |= reached > position
+            position = reached
+            if self.window.sweep_due:
+                self._sweep(score)
+            elif paced and self.pacing.is_due(self.window.clock.watermark):
+                score()
+
+    def note_drained(self, drained: Drained) -> bool:
+        """Whether anything changed that is stored."""
+        before = self.window.clock.watermark
+        changed = self.window.note_drained(drained)
+        self.changed |= changed and self.window.clock.watermark != before
+        return changed
+
+    def begin_round(self) -> Round:
+        estimation = self.settings.estimation
+        with_influence = any(ALGORITHMS[name].needs_exposure for name in estimation.algorithms)
+        snapshot = self.window.begin_round(
+            self.settings.verdicts.min_accounts, estimation.top_assertions, with_influence
+        )
+        self.changed, self._in_round = False, True
+        active = self.window.tables.assertions.rows["live"][snapshot.assertions] > 0
+        find_merges = self._merge_finder(snapshot.assertion_keys[active])
+        return Round(snapshot, estimation, dict(self.warm_starts.results), active, find_merges)
+
+    def finish_round(self, round_: Round, pace: Pace) -> None:
+        """Slide the window and publish, once `fit_headline` has run."""
+        snapshot, result = round_.snapshot, round_.headline
+        self.warm_starts.put(self.settings.estimation.algorithm, result)
+        bounds = self.window.bounds()
+        records = result.record if result.record is not None else np.zeros((len(snapshot.assertions), 2))
+        expired_posts, stirred = self.window.end_round(snapshot.assertions, records)
+        self._in_round = False
+
+        assertions = self.window.tables.assertions.rows
+        standing = assertions["posts"][snapshot.assertions] > 0  # Not deleted while the fit ran.
+        scored = Scored(
+            keys=snapshot.assertion_keys,
+            probability=result.probability,
+            thin=np.zeros(len(standing), np.bool_) if result.thin is None else result.thin,
+            parts=result.parts or {"model": _log_odds(result)},
+            labelled=~np.isnan(snapshot.labels),
+            window=snapshot.window,
+            remembered=snapshot.remembered,
+            active=standing & round_.active,
+            expired=standing & (~round_.active | (assertions["live"][snapshot.assertions] == 0)),
+            stirred=_among(snapshot, stirred, len(assertions)),
+            bounds=bounds,
+        )
+        self.ledger.publish(scored, pace)
+        for key in assertions["key"][stirred[assertions["posts"][stirred] == 0]].tolist():
+            self.ledger.publish_tombstone(key)
+        merges = self.window.merge(round_.merges)
+        for absorbed, survivor, _ in merges:
+            self.ledger.publish_merge(absorbed, survivor)
+        self.changed |= bool(expired_posts or merges)
+        self.pacing.note_round(self.window.clock.watermark, self.window.length, len(snapshot.source))
+
+    def abandon_round(self) -> None:
+        self.changed, self._in_round = True, False
+
+    def note_comparisons(self, round_: Round) -> None:
+        """Their scores go out with the next `finish_round`."""
+        for name in self.settings.estimation.algorithms[1:]:
+            if result := round_.results.get(name):
+                self.warm_starts.put(name, result)
+                self.ledger.note_scores(name, round_.snapshot.assertion_keys, result.probability)
+
+    def run_round(self, pace: Pace) -> Round:
+        round_ = self.begin_round()
+        round_.fit_headline()
+        round_.fit_comparisons()
+        self.note_comparisons(round_)
+        self.finish_round(round_, pace)
+        return round_
+
+    def changes(self, with_warm_starts: bool = True) -> dict[str, Changes]:
+        unscored = self.changed or self._in_round or self.ledger.holding_back
+        progress = orjson.dumps({"unscored": unscored, "pacing": self.pacing})
+        return {
+            **self.window.changes(),
+            **self.ledger.changes(),
+            "warm-starts": self.warm_starts.changes() if with_warm_starts else {},
+            "progress": {"rounds": progress},
+        }
+
+    def restore(self, sections: Sections) -> None:
+        progress = orjson.loads(sections.pop("progress")["rounds"])
+        self.changed, self.pacing = progress["unscored"], Pacing(**progress["pacing"])
+        self.warm_starts.restore(sections.pop("warm-starts", {}))
+        self.ledger.restore(sections)
+        self.window.restore(sections)
+
+    def _sweep(self, score: Callable[[], None]) -> None:
+        if not self.window.sliding:
+            cap = self.settings.window.max_events
+            raise UserError(
+                f"one window holds at most {cap:,} events: raise window.max_events, or use `run --input`"
+            )
+        score()
+        posts, follows, any_live = self.window.choose_oldest()
+        if any_live:
+            score()
+        self.window.forget(posts, follows)
+        self.ledger.keep_only(lambda keys: self.window.tables.assertions.find(keys) != NONE)
+        self.changed = True
+
+    def _merge_finder(self, keys: Keys) -> Callable[[], list[Merge]]:
+        if self._merger is None:
+            return list
+        # An assertion from the clusterer has its founder's key; one with a producer's key is left alone.
+        founders, rows = self.window.placements(keys)
+        known = founders != NONE
+        oldest_first = keys[known][np.lexsort((keys[known], rows["time"][known]))].tolist()
+        return partial(self._merger, oldest_first, [self.window.samples.text(key) for key in oldest_first])
+
+
+def _log_odds(result: Result) -> np.ndarray:
+    edge = 0.1**DECIMALS / 4  # Finite, yet rounds to a published 0 or 1.
+    return np.asarray(logit(np.clip(result.probability, edge, 1 - edge)))
+
+
+def _among(snapshot: Snapshot, slots: np.ndarray, size: int) -> np.ndarray:
+    chosen = np.zeros(size, np.bool_)
+    chosen[slots] = True
+    return chosen[snapshot.assertions]

@@ -1,0 +1,154 @@
+"""First pass over a batch: what is new, what is late, and which texts the clusterer has to see.
+
+It only reserves rows and marks them as seen. All else waits for `attachment`, which goes through the events
+in order again, so the outcome does not depend on where batches are cut.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamtd.core.compiled import compiled
+from streamtd.core.keys import NO_KEY
+from streamtd.core.table import NONE, Rows, View, find, obtain, size, touch
+from streamtd.events.columns import DELETE, EDIT, EMBEDDED, FOLLOW, LABEL, NO_TIME, ORIGINAL, REPOST
+from streamtd.window.clock import WHOLE_SCOPE, vote, watermark
+from streamtd.window.influence import add_follow
+from streamtd.window.layout import SEEN, STAND_IN, Views, pair
+
+# Outcomes.
+ACCEPTED, DUPLICATE, LATE = 0, 1, 2
+OUTCOME_NAMES = ("accepted", "duplicate", "late")
+
+# What an event's text is wanted for.
+STATES = 1  # It founds or joins an assertion.
+STANDS_IN = 2  # The same, on behalf of the missing post that it reposts.
+CONTRADICTS = 3  # It may turn out to negate its parent.
+
+STEP = np.dtype(
+    [
+        ("time", "i8"),
+        ("key", "i8"),  # The key that it proposes to the clusterer, then the one that it was given.
+        ("dropped", "i8", (2,)),  # Keys of the assertion and the post whose kept text has to go, if any.
+        ("kept", "i8", (2,)),  # The same for one whose text is to be kept.
+        ("slot", "i4"),  # Its post; NONE if there is nothing more to do.
+        ("author", "i4"),
+        ("parent", "i4"),  # For a follow, the followee.
+        ("outcome", "u1"),
+        ("role", "u1"),
+        ("stance", "u1"),  # As the clusterer found it; in the end, that of the kept text.
+        ("new_author", "?"),
+        ("new_followee", "?"),
+        ("has_text", "?"),
+        ("thin", "?"),
+        ("replaces_text", "?"),
+    ]
+)
+
+
+class Rules(NamedTuple):
+    length: int
+    now: int
+    latest: int  # A post dated after this counts as posted `now`.
+    capacity: int  # Stop at this many rows ...
+    sweep_at: int  # ... or at this watermark ...
+    pause_at: int  # ... or at this one, once `pause_from` events are through.
+    pause_from: int
+
+
+@compiled
+def _account(accounts: View, key: int) -> tuple[int, bool]:
+    slot, new = obtain(accounts, key)
+    if new:
+        accounts.rows[slot].influence = NONE
+    return slot, new
+
+
+@compiled
+def _post(posts: View, key: int) -> int:
+    slot, new = obtain(posts, key)
+    if new:
+        post = posts.rows[slot]
+        post.time = NO_TIME
+        post.author = post.assertion = post.parent = post.via = post.next = post.waiting = NONE
+    touch(posts, slot)
+    return slot
+
+
+@compiled
+def _admit_post(tables: Views, event: Any, comparable: bool, step: Any, start: int) -> None:
+    posts = tables.posts
+    known = find(posts, event.id)
+    if known != NONE and posts.rows[known].flags & SEEN and event.kind != EDIT:
+        step.outcome = DUPLICATE
+        return
+    if step.time < start:
+        step.outcome = LATE
+        # A late statement does not count, but is kept so that reactions in the window find their assertion.
+        if event.kind != ORIGINAL and event.kind != EDIT and not event.flags & EMBEDDED:
+            return
+        step.time = start
+    step.slot = _post(posts, event.id)
+    step.author, step.new_author = _account(tables.accounts, event.author)
+    post = posts.rows[step.slot]
+    post.flags |= SEEN
+    if event.kind == ORIGINAL:
+        if event.assertion == NO_KEY and not post.flags & STAND_IN:
+            step.role, step.key = STATES, event.id
+        return
+    step.parent = _post(posts, event.parent)
+    if comparable and event.assertion == NO_KEY and event.kind != EDIT:
+        if event.kind != REPOST:
+            step.role = CONTRADICTS
+        elif not posts.rows[step.parent].flags & (SEEN | STAND_IN):
+            posts.rows[step.parent].flags |= STAND_IN
+            step.role, step.key = STANDS_IN, event.parent
+
+
+@compiled
+def admit(
+    tables: Views,
+    clock: Rows,
+    events: Rows,
+    readings: Rows,
+    lanes: NDArray[np.uint16],
+    rules: Rules,
+    steps: Rows,
+) -> int:
+    """Fill in `steps` until a rule says stop, and return how many events that was."""
+    mark = watermark(clock)
+    for position in range(len(events)):
+        if (
+            mark >= rules.sweep_at
+            or (mark >= rules.pause_at and position >= rules.pause_from)
+            or size(tables.posts) + size(tables.follows) >= rules.capacity
+        ):
+            return position
+        event, step, lane = events[position], steps[position], lanes[position] + 1
+        step.slot = NONE
+        step.time = clock[lane].progress
+        if event.kind == FOLLOW:
+            step.author, step.new_author = _account(tables.accounts, event.author)
+            step.parent, step.new_followee = _account(tables.accounts, event.id)
+            slot, new = obtain(tables.follows, pair(step.author, step.parent))
+            tables.follows.rows[slot].time = step.time
+            touch(tables.follows, slot)
+            if new:
+                add_follow(tables, step.author, step.parent)
+            else:
+                step.outcome = DUPLICATE
+        elif event.kind == DELETE:
+            step.slot = _post(tables.posts, event.id)
+            tables.posts.rows[step.slot].flags |= SEEN
+        elif event.kind != LABEL:
+            embedded = event.flags & EMBEDDED
+            # An embedded post may yet arrive by itself, on a lane that is further behind.
+            start = (mark if embedded else clock[lane].progress) - rules.length
+            step.time = event.time if event.time <= rules.latest else rules.now
+            _admit_post(tables, event, readings[position].comparable != 0, step, start)
+            if start <= event.time <= rules.latest and not embedded:
+                vote(clock, np.int64(WHOLE_SCOPE), event.author, event.time)
+                if vote(clock, np.int64(lane), event.author, event.time):
+                    mark = watermark(clock)
+    return len(events)
