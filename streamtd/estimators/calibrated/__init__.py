@@ -1,11 +1,47 @@
-"""`calibrated-multif`: MultiF with priors, leave-one-out source trust and crowd doubt."""
+"""`calibrated-multif`: MultiF with priors, leave-one-out source trust and crowd doubt.
+
+`crowd` sorts the reports; `disputes`, `panel`, `records`, `spreading` and `wording` each read one kind of
+evidence; `weights` says how much each counts; and `memory` carries lessons past the end of the window.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import betaincinv, betaln, expit, logit
+from scipy.special import expit, logit
 
-from streamtd.core.marks import DENY, DEPENDENT, DOUBT, PASTED, STANCES, SUPPORT
+from streamtd.estimators.calibrated.combining import combine
+from streamtd.estimators.calibrated.crowd import Positions, past_of
+from streamtd.estimators.calibrated.reliability import reliabilities, reliability_interval
+from streamtd.estimators.calibrated.settling import Settler
+from streamtd.estimators.calibrated.weights import FEATURE, SIGNALS
 from streamtd.estimators.model import Evidence, Floats, Options, Result
+
+__all__ = ["fit", "labelled_record", "reliability_interval", "source_weights"]
+
+LABELLED = 0.99
+FEWEST_VOICES = 3  # Accounts that a verdict needs, not counting those that only paste.
+
+
+def fit(evidence: Evidence, options: Options, warm_start: Result | None = None) -> Result:
+    earlier = warm_start.state if warm_start else {}
+    past, settler = past_of(evidence), Settler(options, warm="ids" in earlier)
+    combined = combine(evidence, past, earlier, settler)
+
+    parts: dict[str, Floats] = {}
+    for signal, odds in zip(SIGNALS.values(), combined.odds, strict=False):
+        parts[signal.part] = parts.get(signal.part, 0) + odds
+    parts[FEATURE.part] += combined.odds[len(SIGNALS) :].sum(axis=0)
+    odds, labelled = combined.odds.sum(axis=0), ~np.isnan(evidence.labels)
+    parts["label"] = np.where(labelled, (2 * evidence.labels - 1) * logit(LABELLED) - odds, 0)
+    probability = expit(odds + parts["label"])
+    return Result(
+        probability,
+        reliabilities(evidence, past, probability),
+        settler.iterations,
+        settler.converged,
+        state=combined.state,
+        parts=parts,
+        thin=(combined.crowd.everyone.sum(axis=0) < FEWEST_VOICES) & ~labelled,
+        record=combined.signals.record,
+    )
 
 
 def labelled_record(label: bool) -> tuple[float, float]:
@@ -13,45 +49,14 @@ def labelled_record(label: bool) -> tuple[float, float]:
     return (1.0, 0.0) if label else (0.0, 1.0)
 
 
-def fit(evidence: Evidence, options: Options, warm_start: Result | None = None) -> Result:
-    sources, assertions = evidence.shape
-    marks = evidence.marks
-    backs = (marks & (SUPPORT | DENY | DOUBT | PASTED)) == SUPPORT
-    heard = np.bincount(evidence.assertion, marks & STANCES > 0, assertions)
-    against = np.bincount(evidence.assertion, marks & (DENY | DOUBT) > 0, assertions)
-    witnesses = np.bincount(evidence.assertion, backs & (marks & DEPENDENT == 0), assertions)
-    rest = heard - against
-    disputes = betaln(against + 1, rest + 30) - betaln(1, 30) - betaln(against + 2, rest + 10) + betaln(2, 10)
-    disputes = 3 * np.tanh(disputes / 3) * (against.sum() > 0)
-    labelled = ~np.isnan(evidence.labels)
-    lean = np.where(labelled, 2 * evidence.labels - 1, np.tanh(disputes / 2))
-    source, assertion = evidence.source[backs], evidence.assertion[backs]
-    total, claims = np.bincount(source, lean[assertion], sources), np.bincount(source, minlength=sources)
-    trust = np.bincount(assertion, (total[source] - lean[assertion]) / (claims[source] + 1), assertions)
-    parts = {
-        "sources": trust / np.sqrt(1 + heard),
-        "corroboration": 0.3 * (1 - 1 / np.maximum(witnesses, 1)),
-        "disputes": disputes,
-    }
-    odds = sum(parts.values(), np.zeros(assertions))
-    parts["label"] = np.where(labelled, lean * logit(0.99) - odds, 0)
-    record = np.column_stack([np.maximum(lean, 0), np.maximum(-lean, 0)])
-    reliability = 0.5 + 0.5 * total / (claims + 2)
-    thin = (heard < 3) & ~labelled
-    return Result(
-        expit(odds + parts["label"]), reliability, 1, True, "calibrated-multif", {}, parts, thin, record
-    )
-
-
-def source_weights(evidence: Evidence, result: Result, assertion: int) -> tuple[NDArray[np.int32], Floats]:
-    """The sources behind an assertion's `sources` part, and the log-odds that each gave."""
-    sources = evidence.source[(evidence.assertion == assertion) & (evidence.marks & SUPPORT > 0)]
-    return sources, logit(result.reliability[sources]) / np.sqrt(1 + len(sources))
-
-
-def reliability_interval(evidence: Evidence, result: Result, source: int) -> tuple[float, float]:
-    """A 90% interval for P(true | this source claims it)."""
-    strength = 2 + np.count_nonzero(evidence.source == source)
-    mean = result.reliability[source]
-    low, high = betaincinv(strength * mean, strength * (1 - mean), np.array([0.05, 0.95]))
-    return float(low), float(high)
+def source_weights(evidence: Evidence, result: Result, assertion: int) -> tuple[Positions, Floats]:
+    """The sources behind an assertion's `sources` part, heaviest first, and the log-odds that each gave."""
+    combined = combine(evidence, past_of(evidence), result.state, Settler(Options(max_iterations=1), True))
+    weights = np.zeros(len(combined.crowd.positions))
+    for name, odds in zip(SIGNALS, combined.odds[:, assertion], strict=False):
+        if name in combined.signals.shares:
+            regulars, shares = combined.signals.shares[name](assertion)
+            if abs(shares.sum()) > 1e-9:
+                weights[regulars] += odds * shares / shares.sum()
+    heaviest = np.argsort(-np.abs(weights), kind="stable")[: np.count_nonzero(weights)]
+    return combined.crowd.positions[heaviest], weights[heaviest]

@@ -1,0 +1,106 @@
+"""What denials and doubts say, judged against how much this crowd disputes things in general.
+
+Assertions are either challenged or left in peace. Each kind draws disputes at its own rate, give or take
+`SPREAD`. The quiet rate, the gap up to the other and the share challenged are unknown, so the answer is
+averaged over a grid of such worlds, each weighted by how well it explains the counts seen. There is nothing
+to iterate and no local optimum, and where the counts can't tell the worlds apart the answer stays modest.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, log_expit, logit
+
+from streamtd.estimators.calibrated.crowd import COMMENTER, DENIER, DOUBTER, Crowd
+from streamtd.estimators.model import Floats
+
+FALSE_SHARE = 0.45  # Of assertions, before any evidence.
+FIDELITY = 0.9  # How far being challenged goes with being false, when the two are as common as each other.
+SPREAD = 0.8  # In log-odds: dispute rates differ this much for reasons other than truth.
+MOST_LESSONS = 400  # No world is exactly right, so no more assertions' worth of certainty than this.
+QUIET = (-3.5, 2.0)  # Mean and deviation of the priors, in log-odds.
+GAP = (2.0, 1.0)
+SURPRISE = 4.0  # A crowd may be this many times newer than usual before it is taken for a brigade.
+
+# By role. Passing a claim on is so cheap that it says much less than a reply that finds no fault.
+_AGAINST, _CALM = _VOICES = np.zeros((2, DENIER + 1))
+_AGAINST[[DOUBTER, DENIER]] = 0.5, 1
+_CALM[:COMMENTER], _CALM[COMMENTER] = 0.15, 1
+
+# Counts lie on a lattice with two steps for each doubling. Larger crowds are scaled down to fit it.
+_STEPS = 25
+_LARGEST = 2 ** ((_STEPS - 1) / 2) - 1
+
+
+def voices(counts: Floats) -> Floats:
+    """From roles × assertions to 2 × assertions: the weight against, and the weight that raised no doubt."""
+    return _VOICES @ counts
+
+
+def without_brigades(crowd: Crowd) -> Floats:
+    """Everyone's voices, less the strangers of a crowd far newer than those that dispute other assertions."""
+    strangers, regulars = voices(crowd.strangers), voices(crowd.regulars)
+    # Each assertion has at most one vote on what is usual. Until there are some, any crowd is.
+    new, old = np.array([strangers[0], regulars[0]]) / (strangers[0] + regulars[0] + 1)
+    usual = (new.sum() - new + 1) / (old.sum() - old + 0.01)
+    strangers[0] = np.minimum(strangers[0], SURPRISE * usual * (regulars[0] + 1))
+    return strangers + regulars
+
+
+def learn(heard: Floats) -> Floats | None:
+    """The log-odds of truth at each point of the lattice, or None if nothing was ever disputed."""
+    if not heard[0].any():
+        return None
+    log_prior, log_likelihood, truth = _worlds()
+    against, calm = np.rint(_on_lattice(heard)).astype(np.intp)
+    seen = np.bincount(against * _STEPS + calm, minlength=_STEPS**2).astype(np.float32)
+    belief = log_prior + seen @ log_likelihood * min(1, MOST_LESSONS / len(calm))
+    belief = np.exp(np.maximum(belief - belief.max(), -30)).astype(np.float32)
+    odds: Floats = logit(truth @ belief / belief.sum(), dtype=np.float64) + logit(FALSE_SHARE)
+    # Far from both rates the worlds have no opinion, but one more dispute must never help a claim.
+    odds = np.minimum.accumulate(odds.reshape(_STEPS, _STEPS), axis=0)
+    return np.maximum.accumulate(odds, axis=1)
+
+
+def judge(lattice: Floats | None, heard: Floats) -> Floats:
+    if lattice is None:
+        return np.zeros(heard.shape[1])
+    points = _on_lattice(heard)
+    row, column = corner = np.minimum(points.astype(np.intp), _STEPS - 2)
+    down, right = points - corner
+    near, far = (lattice[r, column] * (1 - right) + lattice[r, column + 1] * right for r in (row, row + 1))
+    odds: Floats = near * (1 - down) + far * down
+    return odds
+
+
+def _on_lattice(heard: Floats) -> Floats:
+    points: Floats = 2 * np.log2(1 + heard / np.maximum(heard.max(axis=0) / _LARGEST, 1))
+    return points
+
+
+@cache
+def _worlds() -> tuple[Floats, NDArray[np.float32], NDArray[np.float32]]:
+    """Each world's log prior, and for lattice points × worlds, the log-likelihood and P(true)."""
+    counts = 2 ** (np.arange(_STEPS) / 2) - 1
+    against, calm = (axis.reshape(-1, 1) for axis in np.meshgrid(counts, counts, indexing="ij"))
+    rates = np.arange(-12, 6, 0.125)
+    at_rate = against * log_expit(rates) + calm * log_expit(-rates)
+    at_rate = np.exp(at_rate - at_rate.max(axis=1, keepdims=True))
+
+    shares = [0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.85]
+    grid = np.meshgrid(np.arange(-8, 0, 0.4), np.arange(0.5, 5, 0.6), shares)
+    quiet, gap, share = (axis.ravel() for axis in grid)
+    in_peace, challenged = (
+        weight * (at_rate @ (np.exp(-0.5 * ((rates[:, None] - centre) / SPREAD) ** 2) + 1e-4))
+        for weight, centre in ((1 - share, quiet), (share, quiet + gap))
+    )
+    # If few assertions are challenged, most false ones pass in peace, and peace says little. Likewise for
+    # a challenge, if most assertions meet one.
+    fidelity = FIDELITY * expit(3 * (gap - 1.5))
+    both = fidelity * np.minimum(share, FALSE_SHARE) + (1 - fidelity) * share * FALSE_SHARE
+    false = challenged * both / share + in_peace * (FALSE_SHARE - both) / (1 - share)
+    likelihood = in_peace + challenged
+    log_prior = -0.5 * (((quiet - QUIET[0]) / QUIET[1]) ** 2 + ((gap - GAP[0]) / GAP[1]) ** 2)
+    log_prior += np.log(share * (1 - share))
+    return log_prior, np.log(likelihood, dtype=np.float32), (1 - false / likelihood).astype(np.float32)

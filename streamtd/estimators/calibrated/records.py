@@ -1,0 +1,109 @@
+"""Leave-one-out trust: a source is judged by its record on every assertion but the one it is vouching for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamtd.core.compiled import compiled
+from streamtd.estimators.calibrated.crowd import DOUBTER, FIRST_HAND, RELAY, Crowd, Positions
+from streamtd.estimators.model import Floats
+
+PRIOR_CLAIMS = 2.0  # Every record starts with this many average claims.
+UNCHECKED = 0.7  # What the crowd's surest verdict is worth beside a fact-check.
+
+WITNESSES, AUDIENCE, CRITICS = range(3)
+_GROUPS = np.array([WITNESSES, WITNESSES, AUDIENCE, AUDIENCE, CRITICS, CRITICS], np.uint8)  # By role.
+
+
+def record_of(odds: Floats, labels: Floats | float) -> Floats:
+    """Assertions × 2: true and false mass. An undecided assertion teaches nothing about its supporters."""
+    sure = np.tanh(odds / 2)
+    lean = np.where(np.isnan(labels), UNCHECKED * sure * np.abs(sure), 2 * labels - 1)
+    return np.maximum(lean[:, None] * (1, -1), 0)
+
+
+def true_share(true: float, false: float) -> float:
+    """The average to judge records against. It is bounded, because fact-checkers pick what they check."""
+    return min(max((true + 2) / (true + false + 4), 0.3), 0.7)
+
+
+def votes(
+    voter: Positions,
+    assertion: Positions,
+    backs: NDArray[np.bool_],
+    mass: Floats,
+    past: Floats,
+    average: float,
+) -> Floats:
+    """For each link, the log-odds by which its voter's record elsewhere beats the average.
+
+    A record is the voter's `past` and the `mass` of the assertions that it `backs`.
+    """
+    totals = past + PRIOR_CLAIMS * np.array([average, 1 - average])
+    return left_out(voter, assertion, backs, mass, totals, np.full(len(past), 1 / average - 1), summed=False)
+
+
+def left_out(
+    voter: Positions,
+    assertion: Positions,
+    backs: NDArray[np.bool_],
+    mass: Floats,
+    totals: Floats,
+    scale: Floats,
+    summed: bool,
+) -> Floats:
+    """For each link, log(scale × true / false) of its voter's `totals` without the link's own mass.
+
+    Unless the links' mass is `summed` in `totals` already, it is added first.
+    """
+    ratios = np.empty(len(voter))
+    _leave_one_out(voter, assertion, backs, mass, np.ascontiguousarray(totals), scale, summed, ratios)
+    return np.log(ratios, out=ratios)
+
+
+@compiled
+def _leave_one_out(
+    voter: Positions,
+    assertion: Positions,
+    backs: NDArray[np.bool_],
+    mass: Floats,
+    totals: Floats,
+    scale: Floats,
+    summed: bool,
+    ratios: Floats,
+) -> None:
+    for link in range(0 if summed else len(voter)):
+        for side in range(2):
+            totals[voter[link], side] += backs[link] * mass[assertion[link], side]
+    for link in range(len(voter)):
+        true = totals[voter[link], 0] - backs[link] * mass[assertion[link], 0]
+        false = totals[voter[link], 1] - backs[link] * mass[assertion[link], 1]
+        ratios[link] = scale[voter[link]] * true / false
+
+
+@dataclass(frozen=True)
+class Trust:
+    crowd: Crowd
+    cast: Floats  # Per link.
+    pooled: Floats  # Groups × assertions.
+
+    def shares(self, group: int, assertion: int) -> tuple[Positions, Floats]:
+        links = (self.crowd.assertion == assertion) & (_GROUPS[self.crowd.role] == group)
+        return self.crowd.source[links], self.cast[links]
+
+
+def trust(crowd: Crowd, mass: Floats, average: float) -> Trust:
+    """The regulars' votes, pooled for each assertion in three groups."""
+    cast = votes(crowd.source, crowd.assertion, crowd.role <= RELAY, mass, crowd.past, average)
+    # A good source's dispute counts against. A bad source's dispute, or anyone's comment, is no endorsement.
+    others = np.flatnonzero(crowd.role > RELAY)
+    cast[others] = -np.maximum(cast[others], 0) * (crowd.role[others] >= DOUBTER)
+    cell = crowd.role * np.intp(len(mass)) + crowd.assertion
+    by_role = np.bincount(cell, cast, crowd.regulars.size).reshape(crowd.regulars.shape)
+    sums, sizes = (
+        np.array([each[FIRST_HAND].sum(axis=0), each[RELAY], each[DOUBTER:].sum(axis=0)])
+        for each in (by_role, crowd.regulars)
+    )
+    # Those who flock together err together, so n of them count as about √n.
+    return Trust(crowd, cast, sums / np.sqrt(sizes + 1))

@@ -1,0 +1,110 @@
+"""Every kind of evidence about each assertion, on about the scale of log-odds and without its own label."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamtd.estimators.alignment import carried_over
+from streamtd.estimators.calibrated import disputes, panel
+from streamtd.estimators.calibrated.crowd import HEDGER, Crowd, Shares
+from streamtd.estimators.calibrated.memory import Memory, State
+from streamtd.estimators.calibrated.records import WITNESSES, record_of, true_share, trust
+from streamtd.estimators.calibrated.settling import Settler
+from streamtd.estimators.calibrated.spreading import LANES, spread
+from streamtd.estimators.model import Evidence, Floats
+
+STRONGEST = 2.0  # Signals from records level off here: sources are never as independent as they look.
+GOOD_RECORD = 1.5  # Witnesses with this much behind them can't be outvoted by strangers alone.
+SHARED_WITH_PANEL = 0.75  # Of what records say, a panel has said this much already.
+
+_VOICES = np.dtype([("voices", "<f4", (2,))])
+_CROWDS_REMEMBERED = 1024
+_TELLING = 1.0  # Fewer voices say too little about dispute rates to be worth remembering.
+
+
+def levelled(signal: Floats) -> Floats:
+    return STRONGEST * np.tanh(signal / STRONGEST)
+
+
+class Signals:
+    def __init__(
+        self,
+        evidence: Evidence,
+        crowd: Crowd,
+        earlier: Mapping[str, NDArray[Any]],
+        settler: Settler,
+        average_label: float,
+    ) -> None:
+        self._evidence, self._crowd, self._earlier, self._settler = evidence, crowd, earlier, settler
+        witnesses = np.maximum(crowd.witnesses, 1)
+        # By the names in `weights.SIGNALS`. One that is missing is zero.
+        self.values: dict[str, Floats] = {
+            "prior": np.ones(len(witnesses)),
+            "witnesses": 1 - 1 / witnesses,
+            "reach": np.log1p(crowd.everyone.sum(axis=0)),
+            "hedging": crowd.everyone[HEDGER] / witnesses,
+        }
+        self.shares: dict[str, Shares] = {}  # For the signals that are made of sources' votes.
+        self.state: State = {}
+
+        lattice, disputed, expired = self._hear_disputes()
+        presence = panel.presence(crowd)
+        by_panel = self._consult_panel(presence, disputed) if presence else 0
+        vouched = self._check_records(record_of(disputed + by_panel, evidence.labels), expired, presence)
+        if lattice is not None:
+            by_regulars = np.minimum(disputes.judge(lattice, disputes.voices(crowd.regulars)), 0)
+            self.values["disputes"] = disputed = disputed + vouched * np.maximum(by_regulars - disputed, 0)
+        if len(crowd.source) and not np.isnan(evidence.labels).all():
+            self._spread_labels(average_label)
+        # Trust is left out of the record that it grows from, or a reputation would feed on itself.
+        self.record = record_of(disputed + by_panel, evidence.labels)
+
+    def _hear_disputes(self) -> tuple[Floats | None, Floats, Floats]:
+        """The lattice, what it says of each assertion, and the true and false mass of expired assertions."""
+        heard = disputes.without_brigades(self._crowd)
+        telling = heard.sum(axis=0) >= _TELLING
+        ids = self._evidence.assertion_ids
+        memory = Memory("crowds", _VOICES, _CROWDS_REMEMBERED, self._earlier, ids, telling)
+        rows = np.empty(np.count_nonzero(telling), _VOICES)
+        rows["voices"] = heard.T[telling]
+        self.state |= memory.with_rows(rows)
+        expired = memory.recalled["voices"].T
+        lattice = disputes.learn(np.concatenate([expired, rows["voices"].T], axis=1))
+        odds = disputes.judge(lattice, np.concatenate([heard, expired], axis=1))
+        return lattice, odds[: len(ids)], np.ones(expired.shape[1]) @ record_of(odds[len(ids) :], np.nan)
+
+    def _consult_panel(self, presence: float, disputed: Floats) -> Floats:
+        found = panel.consult(
+            self._evidence, self._crowd, disputed, self._start("belief", np.nan), self._settler
+        )
+        self.state["belief"] = found.belief
+        self.values["panel_numbers"] = presence * found.numbers
+        self.values["panel_sources"], self.shares["panel_sources"] = presence * found.sources, found.shares
+        self.values["panel_features"] = presence * found.features
+        return presence * (found.numbers + found.sources + found.features)
+
+    def _check_records(self, mass: Floats, expired: Floats, presence: float) -> Floats | float:
+        """Gives, from 0 to 1, how well each assertion's witnesses vouch for it."""
+        if not mass.any() and not self._crowd.past.any():
+            return 0
+        votes = trust(self._crowd, mass, true_share(*mass.sum(axis=0) + expired))
+        for group, name in enumerate(("witness_records", "audience_records", "critic_records")):
+            self.values[name] = levelled(votes.pooled[group]) * (1 - SHARED_WITH_PANEL * presence)
+            self.shares[name] = partial(votes.shares, group)
+        vouched: Floats = np.clip(votes.pooled[WITNESSES] / GOOD_RECORD, 0, 1)
+        return vouched
+
+    def _spread_labels(self, average: float) -> None:
+        start = self._start("lanes", 0, LANES).T.astype(np.float64, order="C")
+        found = spread(self._evidence, self._crowd, average, start, self._settler)
+        self.state["lanes"] = found.lanes.T.astype(np.float32)
+        self.values["shared_audience"], self.shares["shared_audience"] = levelled(found.lean), found.shares
+
+    def _start(self, name: str, fresh: float, *lanes: int) -> Floats:
+        ids = self.state["ids"] = self._evidence.assertion_ids
+        if name not in self._earlier:
+            return np.full((*lanes, len(ids)), fresh)
+        return carried_over(self._earlier["ids"], self._earlier[name], ids, fresh)
