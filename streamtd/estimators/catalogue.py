@@ -19,13 +19,16 @@ class Algorithm:
     needs_exposure: bool = False  # Reads `Evidence.exposed`.
     drops_rare_sources: bool = False  # Is given only the sources with enough claims.
     needs_labels: bool = False
+    own_options: tuple[str, ...] = ()  # Options that most estimators ignore, and this one reads.
 
     def load(self) -> Fit:
         return cast(Fit, resolve_name(f"{__package__}.{self.location}"))
 
 
-def _social(variant: str, summary: str) -> Algorithm:
-    return Algorithm(f"em:{variant}.fit", summary, needs_exposure=True, drops_rare_sources=True)
+def _social(variant: str, summary: str, *options: str) -> Algorithm:
+    return Algorithm(
+        f"em:{variant}.fit", summary, needs_exposure=True, drops_rare_sources=True, own_options=options
+    )
 
 
 ALGORITHMS: dict[str, Algorithm] = {
@@ -33,9 +36,13 @@ ALGORITHMS: dict[str, Algorithm] = {
         "calibrated:fit", "MultiF with priors, source records and crowd doubt", remembers=True
     ),
     "em-multif": _social("EM_MULTIF", "EM over claims, who influenced whom, and content features"),
-    "pem-multif": _social("PEM_MULTIF", "em-multif, with each feature counting against falsehood"),
-    "cem-multif": _social("CEM_MULTIF", "em-multif, with a floor under assertions with several features"),
-    "cem": _social("CEM", "em-social, with a floor under assertions with several independent sources"),
+    "pem-multif": _social(
+        "PEM_MULTIF", "em-multif, with each feature counting against falsehood", "alpha", "penalty_limit"
+    ),
+    "cem-multif": _social(
+        "CEM_MULTIF", "em-multif, with a floor under assertions with several features", "lam"
+    ),
+    "cem": _social("CEM", "em-social, with a floor under assertions with several independent sources", "lam"),
     "em-social": _social("EM_SOCIAL", "EM over claims and who influenced whom"),
     "em-regular": Algorithm("em:EM_REGULAR.fit", "EM over claims alone", drops_rare_sources=True),
     "conflict-em": Algorithm("em:CONFLICT_EM.fit", "EM in which a source asserts, denies or stays silent"),
@@ -44,8 +51,10 @@ ALGORITHMS: dict[str, Algorithm] = {
     "sums": Algorithm("baselines:sums", "Hubs and authorities over sources and assertions"),
     "average-log": Algorithm("baselines:average_log", "sums, with less reward for merely claiming a lot"),
     "voting": Algorithm("baselines:voting", "Supporters, relative to the most supported assertion"),
-    "random": Algorithm("baselines:random", "A seeded guess"),
-    "neural": Algorithm("neural:fit", "A network trained on who supports what", needs_labels=True),
+    "random": Algorithm("baselines:random", "A seeded guess", own_options=("seed",)),
+    "neural": Algorithm(
+        "neural:fit", "A network trained on who supports what", needs_labels=True, own_options=("seed",)
+    ),
 }
 
 
