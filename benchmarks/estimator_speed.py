@@ -1,0 +1,108 @@
+"""The EM kernel beside its floor and beside Crowd-Kit, on twitter15 as one window.
+
+python benchmarks/estimator_speed.py --data PATH
+"""
+
+import argparse
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+from scipy import sparse
+
+from streamtd import estimate
+from streamtd.backends.file_input import FileInput
+from streamtd.backends.toolkit import Toolkit
+from streamtd.estimators.fitting import fit
+from streamtd.estimators.model import Evidence
+from streamtd.estimators.options import Options
+from streamtd.pipeline.whole import WholeInput
+from streamtd.settings import EstimationSettings, Settings
+
+Row = tuple[str, str, str, str]  # What, ours, the peer, and the ratio.
+
+_STEPS = 20
+
+
+def measure(data: Path) -> list[Row]:
+    toolkit = Toolkit(Settings(estimation=EstimationSettings(algorithm="pem-multif")))
+    whole = WholeInput(toolkit.new_scope, 1)
+    for batch in FileInput(toolkit).batches([str(data / "twitter15" / "events.jsonl.gz")]):
+        whole.add(batch)
+    [round_] = whole.score().values()
+    evidence = {name: round_.evidence(name)[0] for name in ("em-regular", "pem-multif")}
+    return [*(_iteration(*each) for each in evidence.items()), _whole_fit(evidence["em-regular"])]
+
+
+def _medians(*jobs: Callable[[], object], runs: int) -> list[float]:
+    """Seconds for each job. They take turns, so that they meet the same machine, after one run to warm up."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(runs + 1):
+        for job, taken in zip(jobs, times, strict=True):
+            started = perf_counter()
+            job()
+            taken.append(perf_counter() - started)
+    return [median(taken[1:]) for taken in times]
+
+
+def _claims(evidence: Evidence) -> sparse.csr_array:
+    source, assertion = evidence.claims()
+    return sparse.csr_array((np.ones(len(source)), (source, assertion)), evidence.shape)
+
+
+def _iteration(name: str, evidence: Evidence) -> Row:
+    """The difference between a long fit and a short one leaves out what both spend on setting up."""
+    matrix = _claims(evidence) if evidence.exposed is None else _claims(evidence) + evidence.exposed
+    transposed, of_sources, of_assertions = matrix.T, *map(np.ones, matrix.shape)
+
+    def products() -> None:
+        for _ in range(_STEPS):
+            matrix @ of_assertions
+            transposed @ of_sources
+
+    short, long, floor = _medians(
+        lambda: fit(name, evidence, Options(max_iterations=1, tolerance=0)),
+        lambda: fit(name, evidence, Options(max_iterations=1 + _STEPS, tolerance=0)),
+        products,
+        runs=15,
+    )
+    ours, floor = (long - short) / _STEPS, floor / _STEPS
+    return (
+        f"One {name} iteration, {matrix.nnz:,} non-zeros",
+        f"{ours * 1000:.2f} ms",
+        f"a sparse product each way: {floor * 1000:.2f} ms",
+        f"{ours / floor:.2f}× its time",
+    )
+
+
+def _whole_fit(evidence: Evidence) -> Row:
+    import pandas as pd
+    from crowdkit.aggregation import DawidSkene
+
+    sc = _claims(evidence)
+    source, assertion = evidence.claims()
+    # Dawid-Skene has no notion of silence, so it gets one label per claim, of either class.
+    labels = np.random.default_rng(0).integers(2, size=len(source))
+    frame = pd.DataFrame({"task": assertion, "worker": source, "label": labels})
+    with warnings.catch_warnings(action="ignore"):
+        ours, peer = _medians(
+            lambda: estimate(sc, algorithm="em-regular", max_iterations=10, tolerance=0),
+            lambda: DawidSkene(n_iter=10, tol=-np.inf).fit(frame),
+            runs=7,
+        )
+    return (
+        f"A whole 10-iteration em-regular fit, {sc.nnz:,} claims",
+        f"{ours * 1000:.1f} ms",
+        f"Crowd-Kit's Dawid-Skene: {peer * 1000:.0f} ms",
+        f"{peer / ours:.1f}× as fast",
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds twitter15/")
+    for row in measure(parser.parse_args().data):
+        print(" | ".join(row))
