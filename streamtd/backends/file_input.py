@@ -1,9 +1,9 @@
 """Batches from files, where there is no dead-letter topic and refusals go to the log."""
 
 import logging
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from streamtd.backends.clock import wall_clock
 from streamtd.backends.files import Chunk, read_records
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
@@ -14,10 +14,6 @@ from streamtd.window.batch import Batch
 log = logging.getLogger(__name__)
 
 _MOST_WARNINGS = 20
-
-
-def wall_clock() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class FileInput:
@@ -46,6 +42,12 @@ class FileInput:
         while self._held_back and self.records > self.rejected:
             log.warning("refused %s", self._held_back.pop(0))
         return single_lane(self._toolkit.reader, decoded, wall_clock())
+
+    def refuse_scope(self, batch: Batch) -> None:
+        if self.rejected < _MOST_WARNINGS:
+            most = self._toolkit.settings.limits.scopes
+            log.warning("refused scope %s: there are already %d scopes (limits.scopes)", batch.scope, most)
+        self.rejected += len(batch.events)
 
     def label_batches(self, labels: Iterable[Label]) -> Iterator[Batch]:
         decoded = self._toolkit.decoder.decode_labels([label.encode() for label in labels])

@@ -119,7 +119,7 @@ class Table:
         self._page_bits = page_bits
         rows = np.zeros(2, _row_type(*stored, *derived))
         counters = np.array([0, 0, 0, page_bits])
-        self.view = View(rows, np.zeros(2, np.int32), counters, np.zeros(2, np.bool_))
+        self.view = View(rows, np.zeros(2, np.int32), counters, np.zeros(1, np.bool_))
 
     def __len__(self) -> int:
         return int(self.view.counters[_COUNT])

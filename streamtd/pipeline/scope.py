@@ -40,6 +40,10 @@ class Scope:
         self.changed = False  # Since the last round began.
         self._in_round = False
 
+    @property
+    def needs_round(self) -> bool:
+        return self.changed or self.ledger.holding_back
+
     def add(self, batch: Batch, score: Callable[[], None], paced: bool = False) -> None:
         """Add a batch, calling `score` wherever a whole round has to run before the next event.
 
@@ -127,7 +131,7 @@ class Scope:
         return round_
 
     def changes(self, with_warm_starts: bool = True) -> dict[str, Changes]:
-        unscored = self.changed or self._in_round or self.ledger.holding_back
+        unscored = self.needs_round or self._in_round
         progress = orjson.dumps({"unscored": unscored, "pacing": self.pacing})
         return {
             **self.window.changes(),

@@ -14,6 +14,10 @@ class WarmStarts:
         self.results: dict[str, Result] = {}
         self._changed: set[str] = set()
 
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._changed)
+
     def put(self, name: str, result: Result) -> None:
         self.results[name] = _bare(name, result.state)
         self._changed.add(name)

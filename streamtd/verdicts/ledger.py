@@ -159,11 +159,8 @@ class Ledger:
         self._emit(key, record | {"revision": int(row["revision"])})
 
     def _emit(self, key: int, record: Mapping[str, Any]) -> None:
-        self.records[key] = line = orjson.dumps(record)
-        verdict = record.get("verdict", "")
-        self.updates.append(
-            Update(record["assertion_id"], record["revision"], record["status"], verdict, line)
-        )
+        self.updates.append(update := Update.of(record))
+        self.records[key] = update.line
 
     def _write(
         self,

@@ -1,7 +1,9 @@
 """What is published."""
 
-from typing import Annotated, Literal, NamedTuple, NotRequired
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
+import orjson
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -72,5 +74,8 @@ class Update(NamedTuple):
     assertion_id: str
     revision: int
     status: str
-    verdict: str
     line: bytes  # The Verdict or the Tombstone, as JSON.
+
+    @classmethod
+    def of(cls, record: Mapping[str, Any]) -> "Update":
+        return cls(record["assertion_id"], record["revision"], record["status"], orjson.dumps(record))

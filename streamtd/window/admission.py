@@ -81,7 +81,13 @@ def _admit_post(tables: Views, event: Any, comparable: bool, step: Any, start: i
     posts = tables.posts
     known = find(posts, event.id)
     if known != NONE and posts.rows[known].flags & SEEN and event.kind != EDIT:
-        step.outcome = DUPLICATE
+        if posts.rows[known].flags & EMBEDDED and not event.flags & EMBEDDED:
+            posts.rows[
+                known
+            ].flags &= ~EMBEDDED  # Nothing to do, but it is the first time it comes by itself.
+            touch(posts, known)
+        else:
+            step.outcome = DUPLICATE
         return
     if step.time < start:
         step.outcome = LATE
@@ -92,7 +98,7 @@ def _admit_post(tables: Views, event: Any, comparable: bool, step: Any, start: i
     step.slot = _post(posts, event.id)
     step.author, step.new_author = _account(tables.accounts, event.author)
     post = posts.rows[step.slot]
-    post.flags |= SEEN
+    post.flags |= SEEN | (event.flags & EMBEDDED)
     if event.kind == ORIGINAL:
         if event.assertion == NO_KEY and not post.flags & STAND_IN:
             step.role, step.key = STATES, event.id
@@ -148,7 +154,7 @@ def admit(
             step.time = event.time if event.time <= rules.latest else rules.now
             _admit_post(tables, event, readings[position].comparable != 0, step, start)
             if start <= event.time <= rules.latest and not embedded:
-                vote(clock, np.int64(WHOLE_SCOPE), event.author, event.time)
-                if vote(clock, np.int64(lane), event.author, event.time):
+                vote(clock, WHOLE_SCOPE, event.author, event.time)
+                if vote(clock, lane, event.author, event.time):
                     mark = watermark(clock)
     return len(events)

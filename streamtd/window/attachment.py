@@ -31,9 +31,9 @@ _PRODUCER_KEY = 0x5DEECE66D  # Keeps a producer's key "101" apart from the asser
 @compiled
 def compose(kind: int, cue: int, parent: int) -> int:
     """A reaction's stance towards the assertion, from its cue towards a parent that has stance `parent`."""
-    if kind == REPOST or kind == EDIT:
+    if kind in (REPOST, EDIT):
         return parent
-    if cue == DENY or cue == DOUBT:
+    if cue in (DENY, DOUBT):
         return COMMENT if parent == DENY else cue
     return COMMENT if kind == REPLY and cue != SUPPORT else parent
 

@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import orjson
@@ -65,7 +66,7 @@ def unpack(packed: bytes) -> Batch | Drained:
         if "drained" in head:
             return Drained(head["drained"], head["now"])
         ids, authors, texts = head["strings"]
-        arrays = []
+        arrays: list[NDArray[Any]] = []
         for dtype, count in (
             (EVENT, len(ids)),
             (READING, len(ids)),

@@ -96,7 +96,7 @@ class Labels:
 
     def post_slots(self, tables: Tables) -> Slots:
         slots = tables.posts.find(self._of(ON_POST)[0])
-        return slots[slots != NONE]
+        return np.compress(slots != NONE, slots)
 
     def forget(self, tables: Tables, now: int, horizon: int) -> None:
         """Drop labels whose target is still unknown, or gone, at the horizon. Those on sources stay."""

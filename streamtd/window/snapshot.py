@@ -103,7 +103,7 @@ def _copy_entries(
             rows[account], accounts[sources] = sources, account
             sources += 1
         source[entries], assertion[entries] = rows[account], column
-        manner = np.int64(cell.manner)
+        manner = cell.manner
         if cell.ever & SUPPORT and not manner & DEPENDENT and tables.accounts.rows[account].influence != NONE:
             manner |= DEPENDENT * heard_it_first(tables, account, slot, cell.first_claim)
         _tally(window, entries, column, cell.ever if expired[column] else cell.live, manner)

@@ -85,8 +85,10 @@ class Window:
         return self.clock.drained(drained.lanes, drained.now, milliseconds(self.settings.partition_skew))
 
     @property
-    def size(self) -> int:
-        return int(self.tables.assertions.rows["live"].sum())
+    def sizes(self) -> tuple[int, int]:
+        """Posts and assertions in the window."""
+        live = self.tables.assertions.rows["live"]
+        return int(live.sum()), int(np.count_nonzero(live))
 
     @property
     def full(self) -> bool:

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := $(shell find streamtd -name '*.py')
+
+.PHONY: install demo test lint kafka bench docs
+
+install: .venv/.installed .venv/.compiled
+
+demo: install
+	$(BIN)/streamtd demo
+
+test: install .venv/.installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+kafka:
+	$(PYTHON) deploy/kafka/launch.py
+
+bench: install .venv/.installed-bench
+	$(BIN)/python -m benchmarks $(if $(DATA),--data $(DATA)) $(ARGS)
+
+docs: install
+	$(BIN)/python docs/generate.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -c requirements.lock -e .
+	@touch $@
+
+.venv/.installed-%: .venv/.installed
+	$(BIN)/pip install -q -c requirements.lock -e '.[$*,semantic,plots]'
+	@touch $@
+
+# numba notices a change to a loop's own file, but not to the files of what it calls.
+.venv/.compiled: $(SOURCES) | $(BIN)/python
+	@find streamtd -name '*.nb[ic]' -delete
+	@touch $@

@@ -1,0 +1,1 @@
+"""Kafka: clients, topics, group membership and sending."""

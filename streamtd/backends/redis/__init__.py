@@ -1,0 +1,1 @@
+"""Redis: connecting, the embedded server, and the layout of stored state."""

@@ -1,0 +1,43 @@
+"""Read-only access to stored scopes, for commands that run beside the daemon."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from streamtd.backends.redis.connection import connect, location
+from streamtd.backends.redis.store import PartitionStore, Store
+from streamtd.core.errors import UserError
+from streamtd.events.columns import DEFAULT_SCOPE
+from streamtd.pipeline.scope import Scope
+from streamtd.settings import Settings
+
+
+class StoredScopes:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._settings = store, settings
+
+    def partitions(self) -> list[PartitionStore]:
+        layout = self._store.layout()
+        return [self._store.partition(number) for number in range(layout.partitions if layout else 0)]
+
+    def load(self, name: str | None) -> Scope:
+        """Without a name: the only scope, or else the default one."""
+        homes = {
+            scope: (part, sections) for part in self.partitions() for scope, sections in part.scopes().items()
+        }
+        if not homes:
+            raise UserError(
+                f"{location(self._settings)} holds nothing for group {self._settings.kafka.group_id}"
+            )
+        name = name or (next(iter(homes)) if len(homes) == 1 else DEFAULT_SCOPE)
+        if name not in homes:
+            raise UserError(f"there is no scope {name}; --scope can be {', '.join(sorted(homes)[:10])}")
+        partition, sections = homes[name]
+        scope = Scope(name, self._settings)
+        scope.restore(partition.load(name, sections))
+        return scope
+
+
+@contextmanager
+def stored_scopes(settings: Settings) -> Iterator[StoredScopes]:
+    with connect(settings, writing=False) as client:
+        yield StoredScopes(Store(client, settings.kafka.group_id), settings)

@@ -1,0 +1,190 @@
+"""One internal partition in its owner's hands: the only writer of its scopes."""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import orjson
+from kafka import TopicPartition
+
+from streamtd.backends.clock import wall_clock
+from streamtd.backends.kafka.member import Member, Record
+from streamtd.backends.kafka.records import ORIGIN_TOPIC, REASON, dead_letter, verdict_record
+from streamtd.backends.kafka.sending import Outgoing, Publisher
+from streamtd.backends.redis.connection import REDIS_ERRORS
+from streamtd.backends.redis.store import Checkpoint, Store, layout_for
+from streamtd.daemon.context import Context
+from streamtd.daemon.holdings import Holdings
+from streamtd.daemon.outbox import Outbox
+from streamtd.daemon.recovery import last_published, resume_offset
+from streamtd.daemon.rounds import Pools, Rounds
+from streamtd.window.batch import Drained, unpack
+from streamtd.window.labels import Refusal
+
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+
+_IDLE_COMMIT_SECONDS = 5  # With nothing new, a commit still shows whether Redis has kept our state.
+_WARM_START_SECONDS = 30  # Warm starts are large and only save time, so not every commit has them.
+
+
+class Partition:
+    def __init__(self, context: Context, store: Store, pools: Pools, partition: TopicPartition) -> None:
+        self._context, self._store, self._pools, self._partition = context, store, pools, partition
+        self._state = store.partition(partition.partition)
+        self._step = context.settings.window.step.total_seconds()
+        self._publisher: Publisher | None = None
+        self._in_step_with_redis = False  # Memory holds the last commit, and perhaps more.
+        self._sequence = self._rebuild_until = 0
+        self._committed_at = self._warm_starts_at = time.monotonic()
+        self._dead_letters: list[Outgoing] = []
+        self.position = 0
+        self.last_read: int | None = None  # The timestamp of the last record.
+        self._reset()
+
+    @property
+    def is_open(self) -> bool:
+        return self._publisher is not None
+
+    def open(self, member: Member) -> None:
+        """Shut out any earlier owner, then take up from the last commit. Also the way back from any error."""
+        context, internal = self._context, self._context.topics["internal"]
+        with context.health.waiting_for("kafka"):
+            self._publisher = Publisher(context.clients, context.score_group, self._partition)
+            committed_offset, note = member.committed_note(self._partition)
+        sent = int(note) if note.isdigit() else 0  # The last commit whose output is known to be out.
+
+        layout = layout_for(context.settings, internal.partitions)
+        self._with_redis(partial(self._store.require, layout))
+        stored, untouched = self._with_redis(self._state.claim)
+        if not (untouched and self._in_step_with_redis):
+            self._in_step_with_redis = False
+            with context.health.waiting_for("kafka"):
+                self.position = resume_offset(context, member, self._partition, stored)
+            self._with_redis(self._load)
+            if stored.sequence < sent or not stored.sequence:
+                self._prepare_rebuild(committed_offset)
+            self._in_step_with_redis = True
+        self._sequence = max(stored.sequence, sent)
+        if stored.sequence > sent:
+            self._send(Outbox.unpack(stored.outbox), stored)
+
+    def close(self) -> None:
+        if self._publisher:
+            self._publisher.close()
+        self._publisher = None
+
+    def start_over(self) -> None:
+        """Have the next `open` go by Redis and the log alone."""
+        self._in_step_with_redis = False
+        self.close()
+
+    def consume(self, records: list[Record]) -> None:
+        for record in records:
+            if record.offset >= self.position:
+                self._apply(record)
+                self.position, self.last_read = record.offset + 1, record.timestamp
+
+    def advance(self) -> None:
+        """Start and finish rounds, and commit when there is reason to."""
+        if self.position >= self._rebuild_until:
+            self.rounds.start_due()
+        self.rounds.finish_done()
+        now = time.monotonic()
+        self._context.metrics.unscored_seconds.labels(self._partition.partition).set(self.rounds.longest_wait)
+        if self.rounds.busy and now - self.rounds.last_start < self._step / 4:
+            return  # Let this step's other scopes join the same commit.
+        ready = self.rounds.scored_arrivals or self._holdings.has_updates
+        patience = min(self._step, _IDLE_COMMIT_SECONDS) if self._holdings.touched else _IDLE_COMMIT_SECONDS
+        if ready or self._dead_letters or now - self._committed_at >= patience:
+            self.commit(with_warm_starts=now - self._warm_starts_at >= _WARM_START_SECONDS)
+
+    def commit(self, with_warm_starts: bool) -> None:
+        if with_warm_starts:
+            self._warm_starts_at = time.monotonic()
+            self._holdings.touched |= {
+                name for name, s in self._holdings.scopes.items() if s.warm_starts.unsaved
+            }
+        harvest = self._holdings.harvest(with_warm_starts=with_warm_starts)
+        refused = [self._refused_label(scope, refusal) for scope, refusal in harvest.refusals]
+        outbox, self._dead_letters = Outbox(harvest.updates, self._dead_letters + refused), []
+        arrivals, self.rounds.scored_arrivals = self.rounds.scored_arrivals, []
+        checkpoint = Checkpoint(
+            self._sequence + 1, self.position, self._context.topics["internal"].id, outbox.pack()
+        )
+
+        # 1. State, position and outbox go to Redis together, if we are still the owner.
+        self._with_redis(partial(self._state.commit, checkpoint, harvest.changes))
+        self._sequence = checkpoint.sequence
+        self._holdings.report(harvest)
+        self._send(outbox, checkpoint)
+        self._committed_at, now = time.monotonic(), wall_clock()
+        for produced_at in arrivals:
+            self._context.metrics.latency.observe(max(0, now - produced_at) / 1000)
+
+    def _send(self, outbox: Outbox, checkpoint: Checkpoint) -> None:
+        assert self._publisher is not None
+        output = self._context.topics["output"].name
+        records = [*(verdict_record(output, update) for update in outbox.updates), *outbox.dead_letters]
+        # 2. The outbox and the offset go to Kafka together, noting which commit they belong to.
+        with self._context.health.waiting_for("kafka"):
+            self._publisher.publish(records, checkpoint.position, str(checkpoint.sequence))
+        self._holdings.report_sent(outbox.updates)
+        # 3. The outbox is cleared. If we die first, that note keeps the next owner from sending it again.
+        if records:
+            self._with_redis(self._state.clear_outbox)
+
+    def _apply(self, record: Record) -> None:
+        try:
+            message = unpack(record.value or b"")
+        except ValueError:
+            self._refuse(record, "not a batch from streamtd's ingest", 1)
+            return
+        if isinstance(message, Drained):
+            scopes = self._holdings.scopes.items()
+            self._holdings.touched |= {name for name, scope in scopes if scope.note_drained(message)}
+        elif self._holdings.has_room_for(message.scope):
+            self._holdings.touch(message.scope).add(message, partial(self.rounds.score_now, message.scope))
+            self.rounds.note_arrival(message.scope, message.produced_at)
+        else:
+            most = self._context.settings.limits.scopes
+            self._refuse(record, f"there are already {most} scopes (limits.scopes)", len(message.events))
+
+    def _refuse(self, record: Record, reason: str, events: int) -> None:
+        self._dead_letters.append(dead_letter(self._context.topics["dead_letter"].name, record, reason))
+        self._context.metrics.events.labels("dead_letter").inc(events)
+
+    def _refused_label(self, scope: str, refusal: Refusal) -> Outgoing:
+        topics = self._context.topics
+        headers = [(ORIGIN_TOPIC, topics["labels"].name.encode()), (REASON, refusal.reason.encode())]
+        return Outgoing(
+            topics["dead_letter"].name, orjson.dumps(refusal.label | {"scope": scope}), None, headers
+        )
+
+    def _reset(self) -> None:
+        self._holdings = Holdings(self._context.toolkit, self._context.metrics, self._partition.partition)
+        self.rounds = Rounds(self._holdings, self._pools, self._context.metrics, self._step)
+        self._dead_letters = []
+
+    def _load(self) -> None:
+        self._reset()
+        self._holdings.load(self._state)
+
+    def _prepare_rebuild(self, committed_offset: int) -> None:
+        """Redis is new, or has lost commits whose verdicts are already out."""
+        if committed_offset > self.position:
+            where = (*self._partition, self.position, committed_offset)
+            log.warning("Redis is behind Kafka on %s[%d]: rebuilding from offset %d to %d", *where)
+        self._rebuild_until = committed_offset
+        with self._context.health.waiting_for("kafka"):
+            published = last_published(self._context, self._partition.partition)
+        for name, records in published.items():
+            ledger = self._holdings.touch(name).ledger
+            ledger.records.update(records)
+            ledger.adopt(records)
+
+    def _with_redis(self, action: Callable[[], Value]) -> Value:
+        return self._context.health.persist("redis", REDIS_ERRORS, action)

@@ -1,0 +1,180 @@
+"""The daemon without a broker: a file or a pipe in, verdict updates out."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from queue import Empty, Queue
+
+from streamtd.backends.file_input import FileInput
+from streamtd.backends.files import Chunk
+from streamtd.backends.redis.connection import REDIS_ERRORS
+from streamtd.backends.redis.store import Checkpoint, FencedError, Store, layout_for
+from streamtd.backends.toolkit import Toolkit
+from streamtd.core.errors import UserError
+from streamtd.daemon.bookmark import Bookmark
+from streamtd.daemon.health import Health
+from streamtd.daemon.holdings import Holdings
+from streamtd.daemon.metrics import Metrics
+from streamtd.daemon.outbox import Outbox
+from streamtd.events.labels import Label
+from streamtd.verdicts.ledger import Pace
+from streamtd.verdicts.model import Update
+from streamtd.window.batch import Batch
+
+log = logging.getLogger(__name__)
+
+_COMMIT_SECONDS = 0.25
+
+
+class Replay:
+    def __init__(
+        self,
+        toolkit: Toolkit,
+        store: Store | None,
+        emit: Callable[[list[Update]], None],
+        metrics: Metrics,
+        health: Health,
+    ) -> None:
+        self._toolkit, self._emit, self._metrics, self._health = toolkit, emit, metrics, health
+        self._holdings, self._files = Holdings(toolkit, metrics, 0), FileInput(toolkit)
+        self._step = toolkit.settings.window.step.total_seconds()
+        self._state = store.partition(0) if store else None
+        self._stored = Checkpoint(0, 0, "", b"")
+        self._bookmark = Bookmark()
+        self._next_commit = 0.0
+        self._unscored_since: float | None = None
+        if store and self._state:
+            store.require(layout_for(toolkit.settings, None))
+            self._stored = self._state.claim()[0]
+            self._holdings.load(self._state)
+            self._send(Outbox.unpack(self._stored.outbox).updates)
+
+    def run(
+        self,
+        name: str,
+        read: Callable[[], Iterator[Chunk]],
+        live: bool,
+        labels: Iterable[Label],
+        stop: threading.Event,
+    ) -> None:
+        """`read` starts the input. Unless it is `live`, it may be called twice and rounds follow only the events."""
+        self._bookmark, chunks = (Bookmark(), read()) if live else Bookmark.resume(read, self._stored)
+        for batch in self._files.label_batches(labels):
+            scope = self._holdings.touch(batch.scope)
+            events = scope.pacing.events  # They come again at each start, and must not shift the rounds.
+            scope.add(batch, partial(self._score, batch.scope, "replay"))
+            scope.pacing.events = events
+        try:
+            self._read_all(name, _without_blocking(chunks) if live else chunks, stop)
+        except UserError:
+            self._finish()  # What came before the damage still gets its verdicts.
+            raise
+        # A file that was interrupted will be taken up again, and an extra round would change its results.
+        if live or not stop.is_set() or not self._state:
+            self._finish()
+        else:
+            self._commit()
+        self._files.finish()
+
+    def _read_all(self, name: str, chunks: Iterable[Chunk | None], stop: threading.Event) -> None:
+        last_live_round = 0.0
+        for chunk in chunks:
+            self._health.beat()
+            if chunk:
+                self._take(name, chunk)
+            elif time.monotonic() - last_live_round >= self._step and self._score_waiting("live"):
+                last_live_round = time.monotonic()
+            if self._holdings.touched and time.monotonic() >= self._next_commit:
+                self._commit()
+            if stop.is_set():
+                return
+
+    def _take(self, name: str, chunk: Chunk) -> None:
+        skipped, rejected = self._files.skipped, self._files.rejected
+        self._unscored_since = self._unscored_since or time.monotonic()
+        for batch in self._files.decode(name, chunk):
+            self._add(batch)
+        self._metrics.events.labels("skipped").inc(self._files.skipped - skipped)
+        self._metrics.events.labels("dead_letter").inc(self._files.rejected - rejected)
+        if self._state:
+            self._bookmark.advance(chunk.records)
+
+    def _add(self, batch: Batch) -> None:
+        if self._holdings.has_room_for(batch.scope):
+            self._holdings.touch(batch.scope).add(
+                batch, partial(self._score, batch.scope, "replay"), paced=True
+            )
+        else:
+            self._files.refuse_scope(batch)
+
+    def _score(self, name: str, pace: Pace) -> None:
+        round_ = self._holdings.touch(name).run_round(pace)
+        self._holdings.note_round(round_)
+        self._holdings.note_comparisons(round_)
+        if self._unscored_since:
+            self._metrics.latency.observe(time.monotonic() - self._unscored_since)
+            self._unscored_since = None
+
+    def _score_waiting(self, pace: Pace) -> bool:
+        waiting = [name for name, scope in self._holdings.scopes.items() if scope.needs_round]
+        for name in waiting:
+            self._score(name, pace)
+        return bool(waiting)
+
+    def _finish(self) -> None:
+        while self._score_waiting("final"):
+            pass
+        self._commit()
+
+    def _commit(self) -> None:
+        """Stored first, then printed, so a revision that was printed is never made again with other content."""
+        started = time.monotonic()
+        harvest = self._holdings.harvest(with_state=self._state is not None)
+        if self._state:
+            outbox = Outbox(harvest.updates, []).pack()
+            self._stored = Checkpoint(self._stored.sequence + 1, *self._bookmark.place, outbox)
+            try:
+                self._health.persist(
+                    "redis", REDIS_ERRORS, partial(self._state.commit, self._stored, harvest.changes)
+                )
+            except FencedError:
+                raise SystemExit("streamtd: another process took over the state, or Redis lost it") from None
+        self._holdings.report(harvest)
+        self._next_commit = time.monotonic() + max(_COMMIT_SECONDS, 4 * (time.monotonic() - started))
+        self._send(harvest.updates)
+
+    def _send(self, updates: list[Update]) -> None:
+        if updates:
+            with self._health.waiting_for("output"):
+                self._emit(updates)
+            self._holdings.report_sent(updates)
+            if self._state:
+                self._health.persist("redis", REDIS_ERRORS, self._state.clear_outbox)
+
+
+def _without_blocking(chunks: Iterator[Chunk]) -> Iterator[Chunk | None]:
+    """The chunks, with None whenever the writer has nothing for us yet."""
+    queue: Queue[Chunk | Exception | None] = Queue(4)
+
+    def read() -> None:
+        try:
+            for chunk in chunks:
+                queue.put(chunk)
+            queue.put(None)
+        except Exception as error:
+            queue.put(error)
+
+    threading.Thread(target=read, name="reader", daemon=True).start()
+    while True:
+        try:
+            item = queue.get(timeout=0.02)
+        except Empty:
+            yield None
+            continue
+        if item is None:
+            return
+        if isinstance(item, Exception):
+            raise item
+        yield item
