@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from streamtd.backends.files_csv import write_csv
 from streamtd.backends.files_detect import read_batches
 from streamtd.backends.files_events import EVENTS, event_records
 from streamtd.backends.files_labels import read_label_table, read_labels
+from streamtd.backends.files_output import write_csv
 from streamtd.backends.files_source import FileError, open_source
 from streamtd.events.limits import Limits
 

@@ -1,26 +1,17 @@
-"""CSV as spreadsheets save it, and CSV that is safe to open in one."""
+"""CSV as spreadsheets save it."""
 
 import csv
-import io
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from streamtd.backends.files_ids import restore_id
 from streamtd.backends.files_source import FileError
-from streamtd.core.errors import UserError
 
-Row = tuple[int, dict[str, str]]  # The line it starts on, and the cells that aren't empty.
+Row = tuple[int, dict[str, str]]  # The line it starts on, and its cells by column.
 
 _SEPARATORS = ",;\t|"
 _NOT_A_NAME = re.compile(r"[\W_]+")
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d\.\d+[eE]\d+")
-_FORMATTED = re.compile(r"\d{1,15}\.0+|\d{1,3}(?:,\d{3})+")
-_KEPT_AS_TEXT = re.compile(r"""'(\d+|\s*[-=+@].*)|="(.*)\"""", re.DOTALL)
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
-_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
-_MAY_HOLD_FORMULA = re.compile(r'[,\n](?:[-=+@]|[^\S\n]|"[-=+@\s])')
 
 
 class Layout(NamedTuple):
@@ -107,51 +98,12 @@ def _fields(cells: list[str], header: Header, layout: Layout, number: int) -> di
         raise FileError(
             f"line {number}: more cells than the header has; quote text that holds {header.separator!r}"
         )
-    fields = {name: cell for name, cell in zip(header.names, map(str.strip, cells), strict=False) if cell}
+    fields = dict(zip(header.names, map(str.strip, cells), strict=False))
+    if not any(fields.values()):
+        return {}
     if cells[1:] == header.cells[1:]:
         return {}  # Files that were joined repeat their header, perhaps after a byte order mark.
     for name in layout.ids:
-        if name in fields and not fields[name].isalnum():
-            fields[name] = _restore_id(fields[name], name, number)
+        if (value := fields.get(name)) and not (value.isascii() and value.isalnum()):
+            fields[name] = restore_id(value, name, number)
     return fields
-
-
-def _restore_id(value: str, name: str, number: int) -> str:
-    """Undo what a spreadsheet does to an id, where that can be undone."""
-    if _ROUNDED.fullmatch(value):
-        raise FileError(
-            f"line {number}: {name} {value[:30]} was rounded by a spreadsheet; "
-            "export it again with that column formatted as text"
-        )
-    if _FORMATTED.fullmatch(value):
-        return value.partition(".")[0].replace(",", "")
-    kept = _KEPT_AS_TEXT.fullmatch(value)
-    return kept[1] or kept[2] if kept else value
-
-
-def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    remaining = chain([header], rows)
-    try:
-        with Path(path).open("w", encoding="utf-8", errors="replace", newline="") as file:
-            while batch := list(islice(remaining, 4096)):
-                text = _as_csv(batch)
-                if "\r" in text or _MAY_HOLD_FORMULA.search("\n" + text):
-                    text = _as_csv([list(map(_inert, row)) for row in batch])
-                file.write(text)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
-
-
-def _as_csv(rows: Iterable[Sequence[object]]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(rows)
-    return buffer.getvalue()
-
-
-def _inert(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        cell = "'" + cell
-    return cell.replace("\r\n", "\n").replace("\r", "\n")  # The writer would leave a lone return unquoted.

@@ -10,7 +10,7 @@ from streamtd.backends.files_csv import Layout, Row
 from streamtd.backends.files_dates import DateColumn
 from streamtd.backends.files_json import Batch
 from streamtd.backends.files_source import FileError
-from streamtd.events.recognition import mend
+from streamtd.events.lenient import mend
 
 _IDS = ("id", "author", "repost_of", "reply_to", "quote_of", "follower", "followee")
 _OPTIONAL = ("repost_of", "reply_to", "quote_of", "assertion", "scope", "type", "urls", "media")
@@ -62,7 +62,7 @@ def _event(cells: dict[str, str], line: int, dates: DateColumn) -> dict[str, Any
     event: dict[str, Any] = {
         name: cell
         for name, cell in cells.items()
-        if name in EVENTS.columns and not (name in _OPTIONAL and cell.lower() in _NO_VALUE)
+        if cell and name in EVENTS.columns and not (name in _OPTIONAL and cell.lower() in _NO_VALUE)
     }
     if "created_at" in event:
         event["created_at"] = dates.standard(event["created_at"], line)

@@ -10,7 +10,8 @@ from streamtd.backends.files_source import FileError
 
 Batch = tuple[list[bytes], Sequence[int]]  # Records, and the line that each starts on.
 
-SPANS_LINES = re.compile(rb'\s*(?:\[\s*[{\]]|\{\s*[\r\n]\s*")')
+# An array, unless it is only a stray line above JSON Lines; or an indented object.
+SPANS_LINES = re.compile(rb'\s*+(?:\[(?![^\n]*\]\r?\n\{)\s*[{\]]|\{[ \t]*[\r\n]\s*")')
 
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _find_end = json.JSONDecoder(strict=False, parse_int=str).raw_decode

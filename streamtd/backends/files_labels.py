@@ -13,8 +13,8 @@ from streamtd.backends.files_json import Batch
 from streamtd.backends.files_source import FileError, open_source
 from streamtd.core.errors import first_problem
 from streamtd.events.labels import TARGETS, Label
+from streamtd.events.lenient import parse
 from streamtd.events.limits import Limits
-from streamtd.events.recognition import parse
 
 _LABELS = Layout(
     columns={*TARGETS, "label", "scope"},
@@ -43,7 +43,7 @@ def read_label_table(path: str | Path) -> list[tuple[Label, dict[str, Any]]]:
 
 def _label_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
     for rows in batches:
-        yield [as_record({"label": None} | cells) for _, cells in rows], [line for line, _ in rows]
+        yield [as_record(cells) for _, cells in rows], [line for line, _ in rows]
 
 
 def _label(record: bytes, line: int, limits: Limits) -> tuple[Label, dict[str, Any]]:

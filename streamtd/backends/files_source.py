@@ -53,15 +53,18 @@ class Source:
 @contextmanager
 def open_source(path: str | Path) -> Iterator[Source]:
     """Open a path, or standard input for "-"."""
+    piped = str(path) == "-"
+    name = "standard input" if piped else path
     with ExitStack() as stack:
         try:
-            raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            # Not sys.stdin itself: a thread waiting on that would abort the interpreter at exit.
+            raw = stack.enter_context(open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped))
         except OSError as error:
-            raise UserError(f"{path}: {error.strerror}") from None
+            raise UserError(f"{name}: {error.strerror or error}") from None
         try:
             yield Source(raw)
         except FileError as error:
-            raise UserError(f"{'standard input' if path == '-' else path}: {error}") from None
+            raise UserError(f"{name}: {error}") from None
 
 
 def split_lines(blocks: Iterable[bytes], most_bytes: int) -> Iterator[list[bytes]]:

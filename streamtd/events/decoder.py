@@ -1,6 +1,7 @@
 """Records in, event columns out. Whatever its bytes, a record gives events, is skipped, or is rejected."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -13,8 +14,9 @@ from streamtd.events.columns import DEFAULT_SCOPE, EVENT, LABEL, ON_ASSERTION, D
 from streamtd.events.event import ASSERTION, AUTHOR, FLAGS, ID, KIND, PARENT, TEXT, TIME, Event
 from streamtd.events.ids import parse_assertion_id
 from streamtd.events.labels import Label
+from streamtd.events.lenient import mend, parse
 from streamtd.events.limits import PARSER_NESTING, Limits
-from streamtd.events.recognition import Reading, first_look, mend, parse, second_look
+from streamtd.events.recognition import SMALL_RECORD, Look, Reading, big_look, second_look, small_look
 
 Records = Sequence[bytes | None]
 Headers = Sequence[str | None] | None
@@ -30,18 +32,19 @@ class Decoder:
 
     def decode(self, records: Records, scopes: Headers = None) -> Decoded:
         """Decode the input topic. `scopes` holds each record's `scope` header, which wins over its field."""
-        return self._decode(records, scopes, first_look(), second_look)
+        return self._decode(records, scopes, small_look(), big_look, second_look)
 
     def decode_labels(self, records: Records, scopes: Headers = None) -> Decoded:
         """Decode the labels topic. An assertion's id names its scope, whatever the header says."""
-        return self._decode(records, scopes, _read_label, _explain_label)
+        return self._decode(records, scopes, _read_label, _read_label, _explain_label)
 
     def _decode(
         self,
         records: Records,
         headers: Headers,
-        read: Callable[[bytes], Reading],
-        reread: Callable[[bytes], Reading],
+        read_small: Look,
+        read_big: Look,
+        reread: Look,
     ) -> Decoded:
         limits = self._limits
         most_bytes = limits.record_bytes
@@ -49,7 +52,7 @@ class Decoder:
         surely_shallow = (
             most_bytes if limits.nesting == PARSER_NESTING else min(most_bytes, 2 * limits.nesting)
         )
-        groups: dict[str, _Group] = {}
+        groups = defaultdict[str, _Group](_Group)
         rejected: list[tuple[int, str]] = []
         skipped = 0
         last_named: Any = object()
@@ -59,10 +62,11 @@ class Decoder:
                 skipped += 1
                 continue
             try:
-                if len(record) > surely_shallow:
+                size = len(record)
+                if size > surely_shallow:
                     self._check_size(record)
                 try:
-                    named, events = read(record)
+                    named, events = read_small(record) if size <= SMALL_RECORD else read_big(record)
                 except ValidationError:
                     named, events = reread(record)
                 if not events:
@@ -71,7 +75,7 @@ class Decoder:
                 if headers and headers[position] and not _is_assertion_label(events[0]):
                     named = headers[position]
                 if named is not last_named and not (isinstance(named, str) and named == last_named):
-                    group = groups.setdefault(self._scope(named), _Group())
+                    group = groups[self._scope(named)]
                     last_named = named
             except ValueError as error:
                 rejected.append((position, str(error)))
@@ -167,6 +171,6 @@ def _explain_label(record: bytes) -> Reading:
     if not record.strip():
         return None, []
     try:
-        return _read_label(mend(parse(record, PARSER_NESTING)))
+        return _read_label(mend(parse(record)))
     except ValidationError as error:
         raise ValueError(first_problem(error)) from None

@@ -23,13 +23,14 @@ class Format(NamedTuple):
     name: str
     schema: Any  # Declares only the fields that `read` needs.
     read: Callable[[Any], list[Event]]  # No events for a notice. Raises ValueError with the reason.
-    resembles: Callable[[Mapping[str, Any]], bool]  # Picks whose complaint to report when no schema fits.
+    resembles: Callable[[Mapping[str, Any]], bool]  # Whether a parsed record may be meant as this format.
 
 
 LINK = re.compile(r"https?://\S")
 
-_HANDLE = r"@\w[\w.@-]{0,200}"
-_RELAY_PREFIX = re.compile(rf"(?:\s*(?:[\"“]?(?i:RT|MT):? ?{_HANDLE} ?[:：]?|[\"“]{_HANDLE}:))+\s*")
+# Without a colon to end it, a handle is ASCII: in Chinese the text follows with no space.
+_HANDLE = r"@(?:[\w.@-]{1,100}(?=[:：])|(?a:\w{1,100}(?:[.@-]\w{1,100}){0,5}))"
+_RELAY_PREFIX = re.compile(rf"(?:\s*(?:[\"“]?(?i:RT|MT):? ?{_HANDLE} ?[:：]?|[\"“]{_HANDLE}:)){{1,20}}\s*")
 _RELAY_INSIDE = re.compile(rf"\b(?:RT|MT):? ?@\w|[\"“]{_HANDLE}:")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from streamtd.events.columns import EMBEDDED, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, delete, post, unescape
 from streamtd.events.fields import Id, Many, OptionalId, Scoped, Time, Unread
+from streamtd.events.lenient import mend, parse
 from streamtd.events.times import milliseconds
 
 # Servers reduce `content` to a few plain tags, with every other "<" and ">" escaped.
@@ -84,10 +85,10 @@ def _read_message(message: Message) -> list[Event]:
         return [delete(_ID.validate_python(payload))]
     if message["event"] not in ("update", "status.update"):
         return []
-    return _read(
-        _STATUS.validate_json(payload) if isinstance(payload, str) else _STATUS.validate_python(payload)
-    )
+    if isinstance(payload, str):  # JSON inside a string, as the server sends it.
+        return _read(_STATUS.validate_json(mend(parse(payload.encode()))))
+    return _read(_STATUS.validate_python(payload))
 
 
-STATUS = Format("Mastodon", Status, _read, lambda record: "account" in record and "author" not in record)
+STATUS = Format("Mastodon", Status, _read, lambda record: "account" in record)
 MESSAGE = Format("Mastodon", Message, _read_message, lambda record: "event" in record and "payload" in record)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from math import floor
 
 # Far enough inside what datetime can hold that a window can be added to either end.
 _EARLIEST = datetime(1900, 1, 1, tzinfo=UTC).timestamp()
@@ -18,7 +19,7 @@ def milliseconds(value: str | float) -> int:
     try:
         if not isinstance(value, str):
             seconds = _epoch_seconds(value)
-        elif value[-1:] == "Z":
+        elif value and value[-1] == "Z":
             seconds = _from_iso(value).timestamp()
         else:
             seconds = _spelled_seconds(value.strip())
@@ -26,7 +27,7 @@ def milliseconds(value: str | float) -> int:
         raise ValueError("created_at: not a time; write it as 2014-10-22T13:56:00Z") from None
     if not _EARLIEST <= seconds < _LATEST:
         raise ValueError("created_at: not between the years 1900 and 2999")
-    return round(seconds * 1000)
+    return floor(seconds * 1000 + 0.5)
 
 
 def _spelled_seconds(text: str) -> float:

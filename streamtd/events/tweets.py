@@ -29,8 +29,9 @@ def features(text: str, entities: Entities | None, media: bool, post_id: str, qu
         linked = len(LINK.findall(text)) > media + bool(quoted_id)
     else:
         media = media or bool(entities.get("media"))
-        links = entities.get("urls") or ()
-        linked = any(_leads_away(link.get("expanded_url") or "", (post_id, quoted_id)) for link in links)
+        linked = False
+        for link in entities.get("urls") or ():
+            linked = linked or _leads_away(link.get("expanded_url") or "", (post_id, quoted_id))
     return HAS_URL * linked | HAS_MEDIA * media
 
 

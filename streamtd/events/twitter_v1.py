@@ -78,12 +78,12 @@ TWEET = Format(
     "Twitter v1.1",
     Tweet,
     _read,
-    lambda record: "author" not in record and ("user" in record or "id_str" in record),
+    lambda record: "user" in record or "id_str" in record,
 )
 RESULTS = Format("Twitter v1.1", SearchResults, _read_results, lambda record: "statuses" in record)
 DELETION = Format(
     "Twitter v1.1",
     Deletion,
     lambda notice: [delete(notice["status"]["id"])],
-    lambda record: "delete" in record,
+    lambda record: isinstance(record.get("delete"), dict) and "status" in record["delete"],
 )

@@ -154,7 +154,12 @@ MESSAGE = Format(
 PAGE = Format(
     "X v2", Page, lambda page: _Thread(page["data"], page.get("included", [])).events, _resembles_page
 )
-TWEET = Format("X v2", Tweet, lambda tweet: _Thread([tweet], []).events, lambda record: "author_id" in record)
+TWEET = Format(
+    "X v2",
+    Tweet,
+    lambda tweet: _Thread([tweet], []).events,
+    lambda record: "author_id" in record or isinstance(record.get("author"), dict),
+)
 DELETION = Format(
     "X v2", Deletion, lambda notice: [delete(notice["id"])], lambda record: _has_notice(record, "delete")
 )
