@@ -1,34 +1,40 @@
 """Settings from their sources: defaults, then the YAML file, then variables, then flags."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-import yaml
 from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic.fields import FieldInfo
 
+from streamtd.backends.config_yaml import Bare, parse_yaml, typed
 from streamtd.core.errors import UserError, first_problem
 from streamtd.settings import Settings
 
 _PREFIX = "STREAMTD_"
 
+Name = tuple[str, ...]
+
 
 def load_settings(path: str | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
     """`flags` has dotted names, such as `state.dir`. One whose value is None was not given."""
     path = path or os.environ.get(_PREFIX + "CONFIG")
-    values = _tidy(Settings, _read_yaml(path), "") if path else {}
-    for name, value in sorted(os.environ.items()):
-        # Kubernetes sets STREAMTD_PORT and the like for a service of that name; ours all have a section.
-        if name.startswith(_PREFIX) and "__" in name:
-            keys = name.removeprefix(_PREFIX).lower().split("__")
-            _overlay(values, _tidy(Settings, _nested(keys, _from_variable(keys, value)), ""))
-    for name, value in (flags or {}).items():
-        if value is not None:
-            _overlay(values, _tidy(Settings, _nested(name.split("."), value), ""))
+    given = {name: value for name, value in (flags or {}).items() if value is not None}
+    chosen = _from_file(path) if path else {}
+    chosen.update(_entries(Settings, _variables()))
+    chosen.update(_entries(Settings, given))
+    values: dict[str, Any] = {}
+    for (*sections, key), value in chosen.items():
+        if value is not None:  # An empty value means the default.
+            section = values
+            for name in sections:
+                section = section.setdefault(name, {})
+            section[key] = value
     try:
-        return Settings.model_validate(_without_nulls(values))
+        return Settings.model_validate(values)
     except ValidationError as error:
         raise UserError(f"setting {first_problem(error)}") from None
 
@@ -37,91 +43,108 @@ def read_secret(value: SecretStr | None, file: Path | None) -> str | None:
     if file is None:
         return value.get_secret_value() if value else None
     try:
-        return file.read_text().rstrip("\r\n")
+        return file.read_text("utf-8-sig").rstrip("\r\n")
     except (OSError, UnicodeError):
         raise UserError(f"{file}: the secret can't be read") from None
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a key given twice, where YAML readers let the first one vanish."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+def every_setting(model: type[BaseModel] = Settings, at: Name = ()) -> Iterator[tuple[Name, FieldInfo]]:
+    for name, field in model.model_fields.items():
+        if section := _section(field):
+            yield from every_setting(section, (*at, name))
+        else:
+            yield (*at, name), field
 
 
-def _read_yaml(path: str) -> Any:
+def _from_file(path: str) -> dict[Name, Any]:
     try:
-        return yaml.load(Path(path).read_bytes(), _Loader)
+        content = Path(path).expanduser().read_bytes()
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        # Not the error's own text, which quotes the line, and the line may hold a password.
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"{path}, line {line}: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
-        raise UserError(f"{path}: not YAML in UTF-8") from None
+    found: dict[Name, Any] = {}
+    for name, value in _entries(Settings, parse_yaml(content, path)):
+        if name in found:
+            raise UserError(f"{path}: {'.'.join(name)} is given twice")
+        found[name] = value
+    return found
 
 
-def _from_variable(keys: list[str], value: str) -> Any:
-    """Models convert text to their own types, but client options have no model."""
-    if "options" in keys and not any(word in keys[-1] for word in ("password", "username")):
-        return _parse(keys[-1], value)
-    return value or None
+def _variables() -> dict[str, Bare | None]:
+    spelling = {"_".join(name): "__".join(name) for name, _ in every_setting()}
+    found = {}
+    for variable, value in sorted(os.environ.items()):
+        if not variable.startswith(_PREFIX):
+            continue
+        name = variable.removeprefix(_PREFIX).lower()
+        if "__" in name:
+            found[name.replace("__", ".")] = Bare(value) if value else None
+        # Kubernetes sets STREAMTD_UI_PORT=tcp://... and the like for a service of that name.
+        elif name in spelling and not value.startswith("tcp://"):
+            raise UserError(f"unknown variable {variable}; did you mean {_PREFIX}{spelling[name].upper()}?")
+    return found
 
 
-def _parse(name: str, text: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError:
-        raise UserError(f"setting {name}: not valid YAML or JSON") from None
-
-
-def _nested(keys: list[str], value: Any) -> Any:
-    return {keys[0]: _nested(keys[1:], value)} if keys else value
-
-
-def _tidy(model: type[BaseModel], given: Any, prefix: str) -> dict[str, Any]:
-    """Check the names, in any letter case, and read a list that was written with commas."""
-    if given is None:
-        return {}
-    if not isinstance(given, dict):
-        raise UserError(f"setting {prefix.rstrip('.') or 'file'}: expected lines of `name: value`")
-    tidied: dict[str, Any] = {}
-    for key, value in given.items():
-        name, *deeper = str(key).strip().lower().replace("-", "_").split(".")
-        value = _nested(deeper, value)
-        if name not in model.model_fields:
-            close = get_close_matches(name, model.model_fields, n=1)
-            hint = (
-                f"did you mean {prefix}{close[0]}?" if close else f"expected {', '.join(model.model_fields)}"
-            )
-            raise UserError(f"unknown setting {prefix}{name}; {hint}")
-        kind = model.model_fields[name].annotation
-        if isinstance(kind, type) and issubclass(kind, BaseModel):
-            value = _tidy(kind, value, f"{prefix}{name}.")
-        elif get_origin(kind) in (tuple, list) and isinstance(value, str):
-            items = [item.strip() for item in value.split(",") if item.strip()]
-            value = _parse(prefix + name, value) if value.startswith("[") else items
-        _overlay(tidied, {name: value})
-    return tidied
-
-
-def _overlay(base: dict[str, Any], top: dict[str, Any]) -> None:
-    for name, value in top.items():
-        if isinstance(value, dict) and isinstance(base.get(name), dict):
-            _overlay(base[name], value)
+def _entries(model: type[BaseModel], given: Any, at: Name = ()) -> Iterator[tuple[Name, Any]]:
+    """Each value under its full name. Names may be nested or dotted, in any letter case."""
+    for key, value in _pairs(given, at):
+        name, _, deeper = key.partition(".")
+        value = {deeper: value} if deeper else value
+        field = model.model_fields.get(name)
+        if field is None:
+            raise _unknown(model, at, name)
+        here = (*at, name)
+        if section := _section(field):
+            yield from _entries(section, value, here)
+        elif get_origin(field.annotation) is dict:
+            yield from _client_options(value, here)
         else:
-            base[name] = value
+            yield here, _value(field, value, here)
 
 
-def _without_nulls(values: dict[str, Any]) -> dict[str, Any]:
-    """An empty value means the default."""
-    present = {name: value for name, value in values.items() if value is not None}
-    return {
-        name: _without_nulls(value) if isinstance(value, dict) else value for name, value in present.items()
-    }
+def _pairs(given: Any, at: Name) -> Iterator[tuple[str, Any]]:
+    if not isinstance(given, dict | None):
+        raise UserError(f"setting {'.'.join(at) or 'file'}: expected lines of `name: value`")
+    for key, value in (given or {}).items():
+        yield str(key).strip().lower().replace("-", "_"), value
+
+
+def _section(field: FieldInfo) -> type[BaseModel] | None:
+    kind = field.annotation
+    return kind if isinstance(kind, type) and issubclass(kind, BaseModel) else None
+
+
+def _unknown(model: type[BaseModel], at: Name, name: str) -> UserError:
+    name = re.split(r"\W", name)[0]  # To YAML, `password:secret` without the space is all name.
+    close = [(*at, known) for known in get_close_matches(name, model.model_fields, n=1)]
+    close += [known for known, _ in every_setting() if known[-1] == name]  # It may be wrongly indented.
+    hint = f"did you mean {'.'.join(close[0])}?" if close else f"expected {', '.join(model.model_fields)}"
+    return UserError(f"unknown setting {'.'.join((*at, name))}; {hint}")
+
+
+def _value(field: FieldInfo, value: Any, name: Name) -> Any:
+    """Text stays text, for the model to convert, unless it is a list, a keyword or a path."""
+    kind = field.annotation
+    if not isinstance(value, str):
+        return value
+    if get_origin(kind) is tuple:
+        if value.lstrip().startswith("["):
+            return parse_yaml(value, f"setting {'.'.join(name)}")
+        return [item.strip() for item in value.split(",") if item.strip()]
+    if get_origin(kind) is Literal:
+        return {word.lower(): word for word in get_args(kind)}.get(value.lower(), value)
+    if Path in (kind, *get_args(kind)):
+        # Unlike Path's, this leaves the name of an unknown user as it is.
+        return os.path.expanduser(value) or None  # noqa: PTH111
+    return str(value)
+
+
+def _client_options(given: Any, at: Name) -> Iterator[tuple[Name, Any]]:
+    """These have no model, so YAML decides their types."""
+    if isinstance(given, str):
+        given = parse_yaml(given, f"setting {'.'.join(at)}")
+    for key, value in _pairs(given, at):
+        name = key.replace(".", "_")  # As Kafka's own manual spells them.
+        if not name.isidentifier():
+            raise UserError(f"setting {'.'.join(at)}: expected lines of `name: value`")
+        is_text = isinstance(value, str) and name.endswith(("password", "username", "_id", "_name"))
+        yield (*at, name), str(value) if is_text else typed(value)
