@@ -1,5 +1,6 @@
 """The flags of `simulate` and `evaluate`."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +16,9 @@ def _simulate(parser: ArgumentParser) -> None:
     parser.add_argument("--events", metavar="N", help="how many (default 10000); an attack adds its own")
     parser.add_argument("--seed", metavar="S", help="the same seed gives the same stream (default 0)")
     parser.add_argument("--out", metavar="FILE", default="-", help="write the events here, not to stdout")
-    parser.add_argument("--truth", metavar="FILE", help="write each story's answer, as CSV")
+    parser.add_argument(
+        "--truth", metavar="FILE", default=os.devnull, help="write each story's answer, as CSV"
+    )
     parser.add_argument("--accounts", metavar="N", help="in each scope (default: one per ten events)")
     parser.add_argument("--rate", metavar="R", help="events per second of event time (default 200)")
     parser.add_argument("--scopes", metavar="N", help="independent collections (default 1)")

@@ -6,19 +6,17 @@ import logging
 import lzma
 import sys
 from argparse import Namespace
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from pydantic import ValidationError
 
-from streamtd.backends.files import write_csv
 from streamtd.cli.progress import progress_bar
 from streamtd.core.errors import UserError, first_problem
-from streamtd.evaluation.simulator import Simulation, simulate
+from streamtd.evaluation.simulator import Block, Simulation, simulate
 from streamtd.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -39,32 +37,33 @@ def run(arguments: Namespace, settings: Settings) -> None:
     except ValidationError as error:
         raise UserError(first_problem(error)) from None
 
-    answers = _write_events(simulation, arguments.out)
-    if arguments.truth:
-        header = (
-            ["post_id", "label"]
-            + ["scope"] * (simulation.scopes > 1)
-            + ["attacked"] * bool(simulation.attack)
-        )
-        write_csv(arguments.truth, header, ([answer[column] for column in header] for answer in answers))
-    else:
-        deque(answers, maxlen=0)
-
-
-def _write_events(simulation: Simulation, path: str) -> Iterator[dict[str, str]]:
-    """Writes the events as their answers are drawn, so that neither is held in memory."""
-    opened = (
-        nullcontext(sys.stdout.buffer) if path == "-" else _OPENERS.get(Path(path).suffix, open)(path, "wb")
+    columns = (
+        ["post_id", "label"] + ["scope"] * (simulation.scopes > 1) + ["attacked"] * bool(simulation.attack)
     )
     written = attacked = 0
-    with opened as out, progress_bar("Simulating") as progress:
+    with (
+        _create(arguments.out) as out,
+        _create(arguments.truth) as truth,
+        progress_bar("Simulating") as progress,
+    ):
+        truth.write(",".join(columns).encode() + b"\n")
         for block in simulate(simulation):
             out.write(b"\n".join([*block.records, b""]))
+            truth.writelines(_answer_lines(block, columns))
             written += len(block.records)
             attacked += len(block.attacked)
             progress(written / simulation.events)
-            for (post, true), scope in zip(block.answers, block.scopes, strict=True):
-                label, hit = str(true).lower(), str(post in block.attacked).lower()
-                yield {"post_id": post, "label": label, "scope": scope, "attacked": hit}
     if simulation.attack and not attacked:
         log.warning("the stream is too short to hold a story to attack")
+
+
+def _create(path: str) -> AbstractContextManager[BinaryIO]:
+    if path == "-":
+        return nullcontext(sys.stdout.buffer)
+    return cast(BinaryIO, _OPENERS.get(Path(path).suffix, open)(path, "wb"))
+
+
+def _answer_lines(block: Block, columns: list[str]) -> Iterator[bytes]:
+    for (post, true), scope in zip(block.answers, block.scopes, strict=True):
+        cells = {"post_id": post, "label": true, "scope": scope, "attacked": post in block.attacked}
+        yield ",".join(str(cells[column]) for column in columns).lower().encode() + b"\n"

@@ -13,6 +13,8 @@ from streamtd.estimators.model import Evidence, Options, Result
 from streamtd.estimators.network import Layer
 
 EPOCHS = 150
+# Of every input vector. At unit length, 150 epochs are too few steps to learn a handful of labels.
+_LENGTH = 4
 
 State = dict[str, NDArray[Any]]
 
@@ -44,10 +46,11 @@ def fit(evidence: Evidence, options: Options, warm_start: Result | None) -> Resu
 
 
 def _source_vectors(evidence: Evidence) -> sparse.csr_array:
-    """Assertions × sources. Rows have unit length, or one viral assertion would blow the weights up."""
+    """Assertions × sources. Rows are of one length, or one viral assertion would blow the weights up."""
     source, assertion = evidence.claims()
     support = np.bincount(assertion)
-    return sparse.csr_array((support[assertion] ** -0.5, (assertion, source)), evidence.shape[::-1])
+    values = _LENGTH / np.sqrt(support[assertion])
+    return sparse.csr_array((values, (assertion, source)), evidence.shape[::-1])
 
 
 def _has_learned(state: State, evidence: Evidence) -> bool:

@@ -1,55 +1,47 @@
-"""Charts of an evaluation. Needs the `plots` extra."""
+"""Charts of an evaluation, with a panel for each estimator. Needs the `plots` extra."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from streamtd.evaluation.metrics import always_true, calibration, mean_metrics, pooled
 from streamtd.evaluation.protocols import Results
 
+_COLUMNS = 5
+
 
 def plot_calibration(results: Results, path: Path) -> None:
-    figure, axes = _chart(
-        "Calibration (area shows the share of answers)", "Stated P(true)", "Share that is true"
-    )
-    axes.plot([0, 1], [0, 1], "k:", label="perfect")
-    for name, draws in results.items():
-        stated, observed, sizes = calibration(pooled(draws))
-        (line,) = axes.plot(stated, observed, label=name)
-        axes.scatter(stated, observed, 400 * sizes / sizes.sum(), color=line.get_color(), alpha=0.7)
-    _save(figure, path)
+    title = "Calibration (area: share of answers; dotted: perfect)"
+    figure, panels = _chart(results, title, "Stated P(true)", "Share that is true")
+    for name, axes in panels.items():
+        stated, observed, sizes = calibration(pooled(results[name]))
+        axes.plot([0, 1], [0, 1], "k:")
+        axes.scatter(stated, observed, 4 + 400 * sizes / sizes.sum(), alpha=0.7, clip_on=False)
+    figure.savefig(path)
 
 
 def plot_reactions(curve: Mapping[int, Results], path: Path) -> None:
-    figure, axes = _chart(
-        "Accuracy as reactions come in", "Reactions seen per assertion, at most", "Accuracy"
-    )
+    title = "Accuracy as reactions come in (dotted: always true)"
     first = next(iter(curve.values()))
-    baseline = mean_metrics([always_true(draw) for draw in next(iter(first.values()))])
-    axes.axhline(baseline.accuracy, color="k", linestyle=":", label="always true")
-    for name in first:
-        axes.plot(
-            list(curve),
-            [mean_metrics(results[name]).accuracy for results in curve.values()],
-            ".-",
-            label=name,
-        )
-    axes.set_xscale("log")
-    axes.set_xticks(list(curve), list(map(str, curve)))
-    _save(figure, path)
+    figure, panels = _chart(first, title, "Reactions seen per assertion, at most", "Accuracy")
+    for name, axes in panels.items():
+        axes.axhline(mean_metrics(list(map(always_true, first[name]))).accuracy, color="k", linestyle=":")
+        axes.semilogx(list(curve), [mean_metrics(results[name]).accuracy for results in curve.values()], ".-")
+        axes.xaxis.set_major_formatter("{x:g}")
+    figure.savefig(path)
 
 
-def _chart(title: str, x: str, y: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(9, 5.5), layout="constrained")
-    axes = figure.add_subplot(title=title, xlabel=x, ylabel=y, ylim=(-0.03, 1.03))
-    # The strong colours first, then their pale twins.
-    axes.set_prop_cycle(color=[colormaps["tab20"](shade) for shade in (*range(0, 20, 2), *range(1, 20, 2))])
-    return figure, axes
-
-
-def _save(figure: Figure, path: Path) -> None:
-    figure.legend(loc="outside right upper", frameon=False)
-    figure.savefig(path, dpi=120)
+def _chart(names: Collection[str], title: str, x: str, y: str) -> tuple[Figure, dict[str, Axes]]:
+    rows, columns = math.ceil(len(names) / _COLUMNS), min(len(names), _COLUMNS)
+    figure = Figure(figsize=(max(6, 2.8 * columns), 1.5 + 2.6 * rows), layout="constrained")
+    figure.suptitle(title)
+    figure.supxlabel(x)
+    figure.supylabel(y)
+    panels = (
+        figure.add_subplot(rows, columns, place, title=name, ylim=(0, 1))
+        for place, name in enumerate(names, 1)
+    )
+    return figure, dict(zip(names, panels, strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.assertions.reader import Reader
-from streamtd.backends.file_input import wall_clock
+from streamtd.backends.clock import wall_clock
 from streamtd.events.columns import Decoded, Events
 from streamtd.pipeline.intake import single_lane
 from streamtd.window.batch import Batch
