@@ -4,6 +4,7 @@ import bz2
 import gzip
 import logging
 import lzma
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -36,6 +37,8 @@ def run(arguments: Namespace, settings: Settings) -> None:
         )
     except ValidationError as error:
         raise UserError(first_problem(error)) from None
+    if arguments.out == arguments.truth != os.devnull:
+        raise UserError("--out and --truth need separate places")
 
     columns = (
         ["post_id", "label"] + ["scope"] * (simulation.scopes > 1) + ["attacked"] * bool(simulation.attack)

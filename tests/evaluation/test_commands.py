@@ -169,8 +169,9 @@ def test_plots_are_written(evaluate, tmp_path):
     ("command", "message"),
     [
         ("simulate --events -1", "events"),
+        ("simulate --truth -", "separate"),
+        ("simulate --out missing/events --truth answers", "missing/events"),
         ("simulate --rate fast", "rate"),
-        ("simulate --out missing/events", "missing/events"),
         ("simulate --truth missing/truth", "missing/truth"),
         ("evaluate events --truth missing", "missing"),
         ("evaluate events --truth truth --algorithm pem", "unknown algorithm"),
