@@ -27,29 +27,29 @@ class Weighed(NamedTuple):
 
 
 class Channel:
-    """Source i had the chance `attention[j] + chances[i, j]` to claim assertion j."""
+    """Source i had the chance `anywhere + chances[i, j]` to claim assertion j: 0 or 1."""
 
     def __init__(
         self,
         source: Positions,
         assertion: Positions,
         strangers: Floats,
-        attention: Floats,
+        anywhere: int,
         chances: sparse.coo_array,
     ) -> None:
         """`strangers` counts each assertion's further claims, by sources that are seen nowhere else."""
         self.source, self.assertion = source, assertion
-        self._strangers, self._attention, self._chances = strangers, attention, chances
+        self._strangers, self._anywhere, self._chances = strangers, anywhere, chances
         self._matrix = sparse.coo_array((np.ones(len(source)), (source, assertion)), chances.shape)
         self._claims = np.bincount(source, minlength=chances.shape[0])
-        self._regulars = np.bincount(assertion, minlength=len(attention)).astype(np.float64)
+        self._regulars = np.bincount(assertion, minlength=len(strangers)).astype(np.float64)
         self.counts = self._regulars + strangers
 
     def weigh(self, mass: Floats) -> Weighed:
         """One M step and one E step, from assertions × (P(true), P(false))."""
         claims, true = self._claims, np.atleast_1d(self._matrix @ mass[:, 0])
         made = np.array([true, claims - true])
-        everywhere = self._attention @ mass
+        everywhere = self._anywhere * mass.sum(axis=0)
         chances = np.maximum(everywhere[:, None] + (self._chances @ mass).T, made) + 1e-3
 
         # What each source would do if it were as discerning as the panel at large.
@@ -74,7 +74,7 @@ class Channel:
         scale = against_silence / np.exp(average)
         cast = left_out(self.source, self.assertion, backs, mass, spoken.T, scale, summed=True)
         all_silent = silence.sum() - passing_rate * (lift[0] - lift[1])
-        numbers = self.counts * average + self._attention * all_silent + silence @ self._chances
+        numbers = self.counts * average + self._anywhere * all_silent + silence @ self._chances
         return Weighed(numbers, np.bincount(self.assertion, cast, len(mass)).astype(np.float64), cast)
 
     def _likeness(self, belief: Floats, surplus: Floats, worth: Floats) -> float:

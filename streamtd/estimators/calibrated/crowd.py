@@ -14,25 +14,25 @@ Positions = NDArray[np.int32]
 # For one assertion: regulars, and numbers in proportion to their shares in a signal.
 Shares = Callable[[int], tuple[Positions, Floats]]
 
-# A report's role. The first three back the assertion.
-WITNESS, HEDGER, RELAY, COMMENTER, DOUBTER, DENIER, IGNORED = range(7)
-FIRST_HAND = slice(HEDGER + 1)
+# A report's role. Those up to QUOTER back the assertion. An ECHOER passes on someone else's dispute.
+WITNESS, HEDGER, REPOSTER, QUOTER, COMMENTER, ECHOER, DOUBTER, DENIER, IGNORED = range(9)
+FIRST_HAND, SECOND_HAND, DISPUTING = slice(REPOSTER), slice(REPOSTER, COMMENTER), slice(DOUBTER, None)
+
+_RELAYED = 128  # The mark of a denial or doubt that is only passed on.
 
 SOURCE_LABEL_WORTH = 12.0  # A label on a source counts as this many fact-checks of its claims.
 
 
 def _role(bits: int) -> int:
     # An account that both passed a claim on and disputed it has most often corrected itself.
-    if bits & marks.DENY:
-        return DENIER
-    if bits & marks.DOUBT:
-        return DOUBTER
+    if bits & (marks.DENY | marks.DOUBT):
+        return ECHOER if bits & _RELAYED else DENIER if bits & marks.DENY else DOUBTER
     if not bits & marks.SUPPORT:
         return COMMENTER if bits & marks.COMMENT else IGNORED
     if bits & marks.PASTED:
         return IGNORED
     if bits & marks.DEPENDENT:
-        return RELAY
+        return QUOTER if bits & marks.COMMENT else REPOSTER
     return HEDGER if bits & marks.HEDGED else WITNESS
 
 
@@ -57,7 +57,8 @@ class Crowd:
 
     @property
     def witnesses(self) -> Floats:
-        return np.add(self.everyone[WITNESS], self.everyone[HEDGER])
+        counts: Floats = self.everyone[WITNESS] + self.everyone[HEDGER]
+        return counts
 
 
 def past_of(evidence: Evidence) -> Floats:

@@ -12,21 +12,38 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, logit
 
-from streamtd.estimators.calibrated.crowd import COMMENTER, DENIER, DOUBTER, Crowd
+from streamtd.estimators.calibrated.crowd import (
+    COMMENTER,
+    DENIER,
+    DOUBTER,
+    HEDGER,
+    QUOTER,
+    REPOSTER,
+    WITNESS,
+    Crowd,
+)
 from streamtd.estimators.model import Floats
 
-FALSE_SHARE = 0.45  # Of assertions, before any evidence.
+FALSE_SHARES = (
+    0.3,
+    0.5,
+)  # Of all assertions. Within this range, as many are taken to be false as are challenged.
 FIDELITY = 0.9  # How far being challenged goes with being false, when the two are as common as each other.
 SPREAD = 0.8  # In log-odds: dispute rates differ this much for reasons other than truth.
 MOST_LESSONS = 400  # No world is exactly right, so no more assertions' worth of certainty than this.
 QUIET = (-3.5, 2.0)  # Mean and deviation of the priors, in log-odds.
 GAP = (2.0, 1.0)
+OUTCRY_SHARE, OUTCRY_GAP = (
+    0.005,
+    3.0,
+)  # In any world, a few assertions are disputed far beyond the quiet rate.
+SLOPE = 0.5  # Log-odds of truth lost for each log-odds of dispute rate, where the two rates are close.
 SURPRISE = 4.0  # A crowd may be this many times newer than usual before it is taken for a brigade.
 
-# By role. Passing a claim on is so cheap that it says much less than a reply that finds no fault.
+# By role. A bare repost says much less than words of one's own, and an echoed dispute adds nothing.
 _AGAINST, _CALM = _VOICES = np.zeros((2, DENIER + 1))
 _AGAINST[[DOUBTER, DENIER]] = 0.5, 1
-_CALM[:COMMENTER], _CALM[COMMENTER] = 0.15, 1
+_CALM[[WITNESS, HEDGER, REPOSTER, QUOTER, COMMENTER]] = 0.5, 0.2, 0.05, 1, 1
 
 # Counts lie on a lattice with two steps for each doubling. Larger crowds are scaled down to fit it.
 _STEPS = 25
@@ -57,7 +74,7 @@ def learn(heard: Floats) -> Floats | None:
     seen = np.bincount(against * _STEPS + calm, minlength=_STEPS**2).astype(np.float32)
     belief = log_prior + seen @ log_likelihood * min(1, MOST_LESSONS / len(calm))
     belief = np.exp(np.maximum(belief - belief.max(), -30)).astype(np.float32)
-    odds: Floats = logit(truth @ belief / belief.sum(), dtype=np.float64) + logit(FALSE_SHARE)
+    odds: Floats = logit(truth @ belief / belief.sum(), dtype=np.float64)
     # Far from both rates the worlds have no opinion, but one more dispute must never help a claim.
     odds = np.minimum.accumulate(odds.reshape(_STEPS, _STEPS), axis=0)
     return np.maximum.accumulate(odds, axis=1)
@@ -81,26 +98,36 @@ def _on_lattice(heard: Floats) -> Floats:
 
 @cache
 def _worlds() -> tuple[Floats, NDArray[np.float32], NDArray[np.float32]]:
-    """Each world's log prior, and for lattice points × worlds, the log-likelihood and P(true)."""
+    """Each world's log prior, and for lattice points × worlds, the log-likelihood and P(true) at even odds."""
     counts = 2 ** (np.arange(_STEPS) / 2) - 1
     against, calm = (axis.reshape(-1, 1) for axis in np.meshgrid(counts, counts, indexing="ij"))
     rates = np.arange(-12, 6, 0.125)
     at_rate = against * log_expit(rates) + calm * log_expit(-rates)
     at_rate = np.exp(at_rate - at_rate.max(axis=1, keepdims=True))
 
-    shares = [0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.85]
+    shares = [0.01, 0.04, 0.1, 0.18, 0.26, 0.34, 0.42, 0.5, 0.65, 0.85]
     grid = np.meshgrid(np.arange(-8, 0, 0.4), np.arange(0.5, 5, 0.6), shares)
     quiet, gap, share = (axis.ravel() for axis in grid)
-    in_peace, challenged = (
-        weight * (at_rate @ (np.exp(-0.5 * ((rates[:, None] - centre) / SPREAD) ** 2) + 1e-4))
-        for weight, centre in ((1 - share, quiet), (share, quiet + gap))
+    densities = (
+        np.exp(-0.5 * ((rates[:, None] - quiet) / SPREAD) ** 2) + 1e-6,
+        np.exp(-0.5 * ((rates[:, None] - quiet - gap) / SPREAD) ** 2),
+        expit(3 * (rates[:, None] - np.maximum(quiet + OUTCRY_GAP, -1))),
+    )
+    in_peace, challenged, outcry = (
+        weight * (at_rate @ (density / density.sum(axis=0)))
+        for weight, density in zip((1 - share, share, OUTCRY_SHARE), densities, strict=True)
     )
     # If few assertions are challenged, most false ones pass in peace, and peace says little. Likewise for
-    # a challenge, if most assertions meet one.
-    fidelity = FIDELITY * expit(3 * (gap - 1.5))
-    both = fidelity * np.minimum(share, FALSE_SHARE) + (1 - fidelity) * share * FALSE_SHARE
-    false = challenged * both / share + in_peace * (FALSE_SHARE - both) / (1 - share)
-    likelihood = in_peace + challenged
+    # a challenge, if most assertions meet one. And two rates that are close tell of no two kinds at all.
+    false, fidelity = np.clip(share, *FALSE_SHARES), FIDELITY * expit(3 * (gap - 1.5))
+    both = fidelity * np.minimum(share, false) + (1 - fidelity) * share * false
+    likelihood = in_peace + challenged + outcry
+    if_false = challenged * both / share + in_peace * (false - both) / (1 - share) + outcry * FIDELITY
+    # Where there are no two kinds, a rate above the usual one still tells a little against an assertion.
+    density = (1 - share) * densities[0] + share * densities[1]
+    excess = (at_rate * rates) @ density / (at_rate @ density) - rates @ density / density.sum(axis=0)
+    slope = SLOPE * (1 - fidelity / FIDELITY)
+    truth = expit(logit(false) - logit(if_false / likelihood) - np.tanh(slope * excess))
     log_prior = -0.5 * (((quiet - QUIET[0]) / QUIET[1]) ** 2 + ((gap - GAP[0]) / GAP[1]) ** 2)
     log_prior += np.log(share * (1 - share))
-    return log_prior, np.log(likelihood, dtype=np.float32), (1 - false / likelihood).astype(np.float32)
+    return log_prior, np.log(likelihood, dtype=np.float32), truth.astype(np.float32)

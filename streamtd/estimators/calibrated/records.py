@@ -6,14 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.core.compiled import compiled
-from streamtd.estimators.calibrated.crowd import DOUBTER, FIRST_HAND, RELAY, Crowd, Positions
+from streamtd.estimators.calibrated.crowd import (
+    DISPUTING,
+    FIRST_HAND,
+    IGNORED,
+    QUOTER,
+    SECOND_HAND,
+    Crowd,
+    Positions,
+)
 from streamtd.estimators.model import Floats
 
 PRIOR_CLAIMS = 2.0  # Every record starts with this many average claims.
 UNCHECKED = 0.7  # What the crowd's surest verdict is worth beside a fact-check.
 
 WITNESSES, AUDIENCE, CRITICS = range(3)
-_GROUPS = np.array([WITNESSES, WITNESSES, AUDIENCE, AUDIENCE, CRITICS, CRITICS], np.uint8)  # By role.
+_GROUPS = np.zeros((3, IGNORED))  # Groups × roles. Those who only comment or echo have no vote.
+_GROUPS[WITNESSES, FIRST_HAND] = _GROUPS[AUDIENCE, SECOND_HAND] = _GROUPS[CRITICS, DISPUTING] = 1
 
 
 def record_of(odds: Floats, labels: Floats | float) -> Floats:
@@ -89,21 +98,18 @@ class Trust:
     pooled: Floats  # Groups × assertions.
 
     def shares(self, group: int, assertion: int) -> tuple[Positions, Floats]:
-        links = (self.crowd.assertion == assertion) & (_GROUPS[self.crowd.role] == group)
+        links = (self.crowd.assertion == assertion) & (_GROUPS[group, self.crowd.role] > 0)
         return self.crowd.source[links], self.cast[links]
 
 
 def trust(crowd: Crowd, mass: Floats, average: float) -> Trust:
     """The regulars' votes, pooled for each assertion in three groups."""
-    cast = votes(crowd.source, crowd.assertion, crowd.role <= RELAY, mass, crowd.past, average)
-    # A good source's dispute counts against. A bad source's dispute, or anyone's comment, is no endorsement.
-    others = np.flatnonzero(crowd.role > RELAY)
-    cast[others] = -np.maximum(cast[others], 0) * (crowd.role[others] >= DOUBTER)
+    backs = crowd.role <= QUOTER
+    cast = votes(crowd.source, crowd.assertion, backs, mass, crowd.past, average)
+    # A good source's dispute counts against, but a bad source's dispute is no endorsement.
+    others = np.flatnonzero(~backs)
+    cast[others] = -np.maximum(cast[others], 0)
     cell = crowd.role * np.intp(len(mass)) + crowd.assertion
     by_role = np.bincount(cell, cast, crowd.regulars.size).reshape(crowd.regulars.shape)
-    sums, sizes = (
-        np.array([each[FIRST_HAND].sum(axis=0), each[RELAY], each[DOUBTER:].sum(axis=0)])
-        for each in (by_role, crowd.regulars)
-    )
     # Those who flock together err together, so n of them count as about √n.
-    return Trust(crowd, cast, sums / np.sqrt(sizes + 1))
+    return Trust(crowd, cast, _GROUPS @ by_role / np.sqrt(_GROUPS @ crowd.regulars + 1))

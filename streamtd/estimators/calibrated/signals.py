@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.estimators.alignment import carried_over
-from streamtd.estimators.calibrated import disputes, panel
+from streamtd.estimators.calibrated import disputes, panel, vetting
 from streamtd.estimators.calibrated.crowd import HEDGER, Crowd, Shares
 from streamtd.estimators.calibrated.memory import Memory, State
 from streamtd.estimators.calibrated.records import WITNESSES, record_of, true_share, trust
@@ -18,7 +18,7 @@ from streamtd.estimators.model import Evidence, Floats
 
 STRONGEST = 2.0  # Signals from records level off here: sources are never as independent as they look.
 GOOD_RECORD = 1.5  # Witnesses with this much behind them can't be outvoted by strangers alone.
-SHARED_WITH_PANEL = 0.75  # Of what records say, a panel has said this much already.
+SHARED_WITH_PANEL = 0.9  # Of what records say, a panel has said this much already.
 
 _VOICES = np.dtype([("voices", "<f4", (2,))])
 _CROWDS_REMEMBERED = 1024
@@ -51,7 +51,7 @@ class Signals:
         self.state: State = {}
 
         lattice, disputed, expired = self._hear_disputes()
-        presence = panel.presence(crowd)
+        presence = vetting.presence(crowd, evidence.exposed is not None)
         by_panel = self._consult_panel(presence, disputed) if presence else 0
         vouched = self._check_records(record_of(disputed + by_panel, evidence.labels), expired, presence)
         if lattice is not None:
@@ -81,10 +81,15 @@ class Signals:
             self._evidence, self._crowd, disputed, self._start("belief", np.nan), self._settler
         )
         self.state["belief"] = found.belief
-        self.values["panel_numbers"] = presence * found.numbers
-        self.values["panel_sources"], self.shares["panel_sources"] = presence * found.sources, found.shares
-        self.values["panel_features"] = presence * found.features
-        return presence * (found.numbers + found.sources + found.features)
+        odds = found.numbers + found.sources + found.features
+        most = vetting.strongest_odds(self._crowd.witnesses, found)
+        scale = presence / np.maximum(np.abs(odds) / most, 1)
+        self.values["panel_numbers"] = scale * found.numbers
+        self.values["panel_sources"], self.shares["panel_sources"] = scale * found.sources, found.shares
+        self.values["panel_features"] = scale * found.features
+        self.values["witnesses"] *= 1 - presence
+        said: Floats = scale * odds
+        return said
 
     def _check_records(self, mass: Floats, expired: Floats, presence: float) -> Floats | float:
         """Gives, from 0 to 1, how well each assertion's witnesses vouch for it."""

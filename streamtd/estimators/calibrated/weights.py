@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from streamtd.estimators.calibrated.disputes import FALSE_SHARE
 from streamtd.estimators.model import Floats
 
 
@@ -17,9 +16,9 @@ class Signal(NamedTuple):
 
 
 SIGNALS = {
-    "prior": Signal("prior", -logit(FALSE_SHARE) / 2, 0.4),
-    "witness_records": Signal("sources", 1.2, 0.6, 0.4),
-    "audience_records": Signal("sources", 0.7, 0.6, 0.1),
+    "prior": Signal("prior", 0.1, 0.4),
+    "witness_records": Signal("sources", 1.8, 0.6, 0.4),
+    "audience_records": Signal("sources", 1.0, 0.6, 0.1),
     "critic_records": Signal("sources", 1.0, 0.5, 0.2),
     "shared_audience": Signal("sources", 1.0, 1.2, 0.1),
     "panel_sources": Signal("sources", 0.8, 0.2, 0.1),
