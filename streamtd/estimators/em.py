@@ -94,10 +94,7 @@ class Variant:
             exposed = evidence.exposed.tocoo(copy=False)
             slots.append(exposed.row + EXPOSED * reporters)
             assertions.append(exposed.col)
-        slot, assertion = (
-            np.concatenate(parts, dtype=np.uint32, casting="unsafe") for parts in (slots, assertions)
-        )
-        return slot, assertion
+        return _interleaved(slots), _interleaved(assertions)
 
     def _start(self, reporting: Floats) -> Floats:
         """Reporting rates, halved for false assertions: Algorithm 1's equal pairs would never move."""
@@ -108,6 +105,14 @@ class Variant:
         for row in halved:
             rates[row] /= 2
         return rates.clip(LEAST, 1 - LEAST, out=rates)
+
+
+def _interleaved(parts: list[NDArray[Any]]) -> Indices:
+    """The parts joined, quarters taking turns: consecutive additions to one slot wait on each other."""
+    joined: Indices = np.concatenate(parts, dtype=np.uint32, casting="unsafe")
+    quarters = joined[: len(joined) // 4 * 4]
+    quarters[:] = np.column_stack(quarters.reshape(4, -1)).ravel()
+    return joined
 
 
 def _resume(state: dict[str, NDArray[Any]], evidence: Evidence, rates: Floats) -> float:
