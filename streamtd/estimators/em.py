@@ -111,7 +111,7 @@ def _interleaved(parts: list[NDArray[Any]]) -> Indices:
     """The parts joined, quarters taking turns: consecutive additions to one slot wait on each other."""
     joined: Indices = np.concatenate(parts, dtype=np.uint32, casting="unsafe")
     quarters = joined[: len(joined) // 4 * 4]
-    quarters[:] = np.column_stack(quarters.reshape(4, -1)).ravel()
+    quarters[:] = np.column_stack(np.split(quarters, 4)).ravel()
     return joined
 
 
