@@ -12,13 +12,16 @@ from streamtd.assertions.lexicon import (
     QUESTION_MARKER,
     QUESTION_WORD,
     REFUTATION,
+    RETORT,
     REVERSAL,
 )
 from streamtd.assertions.readings import Rows
+from streamtd.assertions.words import LETTER
 from streamtd.core.compiled import compiled
 from streamtd.core.marks import DENY, DOUBT, SUPPORT
 
 _DISPUTE = REFUTATION | DENIAL
+_SHORT_CLAUSE = 6
 _NEGATION_REACH = 3  # Fillers that may stand between a negation and its cue: "not at all a hoax".
 
 
@@ -29,6 +32,7 @@ def read_cues(words: Rows, queried: bool) -> tuple[int, bool, bool, bool]:
     A negation that is spent on a cue ("not fake") becomes a filler, so that it negates no claim.
     """
     denies = doubts = affirms = hedged = refutes = negative = False
+    spaced = bare = True
     start = 0
     while start < len(words):
         end, asked = start, False
@@ -45,18 +49,23 @@ def read_cues(words: Rows, queried: bool) -> tuple[int, bool, bool, bool]:
                     words[negation]["roles"] = FILLER
                 if asked:
                     doubts = True
-                elif roles & REVERSAL:
-                    reversal = against
                 elif against:
-                    denies = True
+                    reversal |= roles & REVERSAL != 0
+                    denies |= roles & (_DISPUTE | AFFIRMATION) != 0
                     refutes |= roles & (REFUTATION | AFFIRMATION) != 0
                 else:
                     # "Not a liar" vouches for nothing, and "true" does only in a short clause.
-                    affirms |= not roles & DENIAL and end - start <= 6
+                    affirms |= not roles & (DENIAL | REVERSAL) and end - start <= _SHORT_CLAUSE
             elif roles & NEGATION and reversal:
                 words[at]["roles"], reversal = FILLER, False  # "False that it did not happen".
                 continue
             doubts |= (roles & DOUBTING != 0 and not negated) or (queried and roles & QUESTION_WORD != 0)
+            if roles & RETORT and at == end - 1 and not (asked or negated):
+                answers = at == start > 0 and words[at - 1]["pause"] == QUERY  # "Collapsed? No."
+                denies |= bare or answers
+                refutes |= answers
+            bare &= roles & (FILLER | RETORT) != 0
+            spaced &= not words[at]["shape"] & LETTER
             hedged |= roles & HEDGE != 0
             if roles & NEGATION:
                 negation, negative = at, True
@@ -64,6 +73,6 @@ def read_cues(words: Rows, queried: bool) -> tuple[int, bool, bool, bool]:
                 negation = -1
         refutes |= reversal
         start = end
-    doubts |= queried and len(words) == 0
+    doubts |= queried and spaced  # Most Chinese questions are rhetorical, so there the words decide.
     cue = DENY if denies else DOUBT if doubts else SUPPORT if affirms else 0
     return cue, hedged, refutes, negative or refutes

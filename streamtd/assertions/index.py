@@ -17,8 +17,8 @@ Entries = NDArray[np.int64]  # Open addressing. A band value above slot + 1; 0 i
 Numbers = NDArray[np.int64]
 
 _WIDTHS = np.array([1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6, 12])
-_HASHES = 32
-_MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(_HASHES)], np.uint32)
+HASHES = 32
+_MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(HASHES)], np.uint32)
 _DEPTH = 3
 _SLOT_MASK = 0xFFFFFFFF
 
@@ -36,17 +36,17 @@ def capacity(entries: Entries) -> int:
 
 @compiled
 def hash_bands(tokens: Rows, minima: NDArray[np.uint32], bands: Numbers) -> None:
-    for n in range(_HASHES):
+    for n in range(HASHES):
         minima[n] = 0xFFFFFFFF
     for at in range(len(tokens)):
         term = tokens[at]["term"]
-        for n in range(_HASHES):
+        for n in range(HASHES):
             minima[n] = min(minima[n], np.uint32(term * _MULTIPLIERS[n]))
     n = 0
     for band in range(BANDS):
         state = mix(0, band + 1)
         for _ in range(_WIDTHS[band]):
-            state = mix(state, minima[n % _HASHES])
+            state = mix(state, minima[n % HASHES])
             n += 1
         bands[band] = state & 0x7FFFFFFF
 

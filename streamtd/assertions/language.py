@@ -19,11 +19,15 @@ class Language(BaseModel):
     reversals: Phrases = Field((), description="Negate the whole clause that follows: false that, denies.")
     refutations: Phrases = Field((), description="Call a claim false, in any post: hoax, debunked.")
     denials: Phrases = Field((), description="Call the parent false, in a reply or quote: you are wrong.")
+    retorts: Phrases = Field((), description="Deny the parent as the whole opening clause: no, wrong.")
     doubts: Phrases = Field((), description="Question the parent: citation needed, hard to believe.")
     affirmations: Phrases = Field((), description="Vouch for the parent, or deny it if negated: true.")
     hedges: Phrases = Field((), description="Mark a claim as uncertain: reportedly.")
-    question_words: Phrases = Field((), description="Question the parent, given a question mark: who, sure.")
+    question_words: Phrases = Field(
+        (), description="In a script without spaces, make a question mark a doubt."
+    )
     question_markers: Phrases = Field((), description="Make a question without the mark: is it true.")
+    common: Phrases = Field((), description="Everyday words, in any one form. Others may be names.")
     places: Phrases = Field((), description="Names of places, known in any letter case.")
     before_places: Phrases = Field((), description="Often come just before a place: in, near.")
     after_places: Phrases = Field((), description="Often come just after a place: county, street.")

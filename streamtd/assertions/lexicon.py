@@ -1,7 +1,8 @@
 """Every language's phrases in one table, and finding them among a text's words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,7 +18,16 @@ from streamtd.core.table import NONE, Table, View, find
 # Roles of a phrase, and the list of a `Language` that gives each.
 _LISTS = (
     *("fillers", "links", "negations", "reversals", "refutations", "denials", "doubts", "affirmations"),
-    *("hedges", "question_words", "question_markers", "places", "before_places", "after_places", "numbers"),
+    *(
+        "hedges",
+        "question_words",
+        "question_markers",
+        "places",
+        "before_places",
+        "after_places",
+        "numbers",
+        "retorts",
+    ),
 )
 (
     FILLER,
@@ -35,18 +45,26 @@ _LISTS = (
     BEFORE_PLACE,
     AFTER_PLACE,
     NUMERAL,
+    RETORT,
     SYNONYM,
     _PREFIX,  # A longer phrase starts this way.
 ) = (1 << bit for bit in range(len(_LISTS) + 2))
 
-_ENTRY = [("term", "<i8"), ("value", "<f8"), ("roles", "<i8")]
 _SHORTEST_STEM = 3
 _ZERO, _DOT, _COMMA = map(ord, "0.,")
 _EXACT_DIGITS = 15
 
 
+@dataclass
+class _Entry:
+    term: int = 0
+    value: float = 0.0
+    roles: int = 0
+
+
 class Lexicon(NamedTuple):
     phrases: View
+    common: View  # Stems.
     suffixes: Points  # One a row, longest first, spelt backwards and ended by 0.
 
 
@@ -133,19 +151,24 @@ def build_lexicon(languages: Sequence[Language], alphabet: Alphabet) -> Lexicon:
         roles[phrase] |= SYNONYM
 
     keys, terms = _hash_phrases(list(roles), alphabet, suffixes)
-    table = Table(_ENTRY)
-    entries: defaultdict[int, list[float]] = defaultdict(lambda: [0, 0.0, 0])
+    entries: defaultdict[int, _Entry] = defaultdict(_Entry)
     for phrase in filter(keys.__getitem__, roles):
         *prefixes, key = keys[phrase]
         for prefix in prefixes:
-            entries[prefix][2] = int(entries[prefix][2]) | _PREFIX
-        term, value, known = entries[key]
-        term = terms[heads[phrase]] if phrase in heads else term or terms[phrase]
-        entries[key] = [term, values.get(phrase, value), int(known) | roles[phrase]]
-    rows = np.array([(key, *entry) for key, entry in entries.items()], table.rows.dtype)
-    table = Table(_ENTRY, page_bits=len(rows).bit_length())
-    table.restore({"0": rows.tobytes()})
-    return Lexicon(table.view, suffixes)
+            entries[prefix].roles |= _PREFIX
+        entry = entries[key]
+        entry.term = terms[heads[phrase]] if phrase in heads else entry.term or terms[phrase]
+        entry.value = values.get(phrase, entry.value)
+        entry.roles |= roles[phrase]
+    _, stems = _hash_phrases([word for language in languages for word in language.common], alphabet, suffixes)
+    return Lexicon(_table(entries), _table({key: _Entry() for key in stems.values() if key}), suffixes)
+
+
+def _table(entries: Mapping[int, _Entry]) -> View:
+    table = Table([("term", "<i8"), ("value", "<f8"), ("roles", "<i8")], page_bits=len(entries).bit_length())
+    rows = [(key, entry.term, entry.value, entry.roles) for key, entry in entries.items()]
+    table.restore({"0": np.array(rows, table.rows.dtype).tobytes()} if rows else {})
+    return table.view
 
 
 def _hash_phrases(
@@ -157,7 +180,7 @@ def _hash_phrases(
     hashes, ends = words["hash"], words["end"]
     keys, terms = {}, {}
     for phrase, start, end in zip(phrases, bounds.tolist(), bounds[1:].tolist(), strict=False):
-        count, _ = split(points[start:end], letters, words)
+        count, _ = split(points[start:end], False, letters, words)
         keys[phrase] = list(accumulate(hashes[:count].tolist(), mix, initial=0))[1:]
         terms[phrase] = stem(letters, 0, int(ends[count - 1]), suffixes) if count else 0
     return keys, terms

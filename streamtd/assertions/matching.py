@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.assertions.index import BANDS, MOST_FOUND, Entries, Numbers, hash_bands, insert, search
-from streamtd.assertions.readings import MAX_TOKENS, Rows
+from streamtd.assertions.index import BANDS, HASHES, MOST_FOUND, Entries, Numbers, hash_bands, insert, search
+from streamtd.assertions.readings import Rows
 from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
-from streamtd.assertions.similarity import Shared, overlap
+from streamtd.assertions.similarity import Shared, needed, new_shared, overlap
 from streamtd.core.compiled import compiled
 from streamtd.core.keys import NO_KEY, Keys
 from streamtd.core.marks import DOUBT, SUPPORT
@@ -16,8 +16,9 @@ from streamtd.core.table import NONE, Slots, View, find, obtain
 
 MOST_WORDINGS = 10_000  # Remembered for one assertion, so that one that never expires stays bounded.
 _MOST_COMPARED = 6
-_FEWEST_SHARED = 3  # Two words in common are enough only when there is little else.
-_NEARLY_ALL = 0.85
+# A denial or a question is held to the bar of this many shared words: lower than for two, as it may repeat
+# only the gist, and higher than for many, as long texts negate things in passing.
+_ANSWERING = 4.0
 
 NEXT_SERIAL, NEXT_TOKEN = range(2)
 
@@ -39,16 +40,60 @@ class Scratch(NamedTuple):
 
 
 def new_scratch() -> Scratch:
-    numbers = (np.empty(size, np.int64) for size in (BANDS, MOST_FOUND, MOST_FOUND))
-    return Scratch(np.empty(32, np.uint32), *numbers, np.empty((2, MAX_TOKENS), np.bool_))
+    bands, slots, votes = (np.empty(size, np.int64) for size in (BANDS, MOST_FOUND, MOST_FOUND))
+    return Scratch(np.empty(HASHES, np.uint32), bands, slots, votes, new_shared())
+
+
+@compiled
+def _signature(rows: Rows, tokens: Rows, position: int) -> Rows:
+    start = rows[position]["start"]
+    return tokens[start : start + rows[position]["count"]]
 
 
 @compiled
 def index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries, scratch: Scratch) -> None:
     for slot in slots:
-        start = claims[slot]["start"]
-        hash_bands(tokens[start : start + claims[slot]["count"]], scratch.minima, scratch.bands)
+        hash_bands(_signature(claims, tokens, slot), scratch.minima, scratch.bands)
         insert(entries, scratch.bands, slot)
+
+
+@compiled
+def _best_match(
+    state: State, scratch: Scratch, measure: int, threshold: float, post: Rows, refutes: bool
+) -> tuple[int, int]:
+    """The slot of the most similar claim that the rules allow, or NONE, and the stance towards it."""
+    claims, (minima, bands, slots, votes, shared) = state.claims.rows, scratch
+    hash_bands(post, minima, bands)
+    found = search(state.entries, bands, slots, votes)
+    best, best_score, best_stance = NONE, 0.0, SUPPORT
+    for _ in range(min(found, _MOST_COMPARED)):
+        likeliest = 0
+        for other in range(found):
+            if votes[other] > votes[likeliest]:
+                likeliest = other
+        slot, votes[likeliest] = slots[likeliest], 0
+        claim = _signature(claims, state.tokens, slot)
+        score, words, contained = overlap(claim, post, shared, measure)
+        if score <= best_score or score < threshold:
+            continue
+        stance = stance_towards(claim, claims[slot]["refutes"] != 0, post, refutes, shared)
+        if stance != SUPPORT:
+            words = _ANSWERING if contained else min(words, _ANSWERING)
+        if (
+            stance != UNRELATED
+            and score >= needed(measure, threshold, words)
+            and not swaps_a_word(claim, post, shared)
+        ):
+            best, best_score, best_stance = slot, score, stance
+    return best, best_stance
+
+
+@compiled
+def _stance_at(state: State, shared: Shared, measure: int, slot: int, post: Rows, refutes: bool) -> int:
+    claims = state.claims.rows
+    claim = _signature(claims, state.tokens, slot)
+    overlap(claim, post, shared, measure)
+    return stance_towards(claim, claims[slot]["refutes"] != 0, post, refutes, shared)
 
 
 @compiled
@@ -64,63 +109,40 @@ def assign_posts(
     keys: Keys,
     stances: NDArray[np.uint8],
 ) -> None:
-    claims, signatures, counters = state.claims.rows, state.tokens, state.counters
-    minima, bands, slots, votes, shared = scratch
+    claims, wordings, counters = state.claims.rows, state.wordings.rows, state.counters
     for at in range(len(positions)):
         row = rows[positions[at]]
         if not row["comparable"]:
             continue
-        post, refutes = tokens[row["start"] : row["start"] + row["count"]], row["refutes"] != 0
-        wording = np.int64(row["wording_check"]) << 32 | row["wording"]
+        post, refutes = _signature(rows, tokens, positions[at]), row["refutes"] != 0
+        wording = row["wording_check"] << 32 | row["wording"]
         known = find(state.wordings, wording)
-        if known == NONE:
-            hash_bands(post, minima, bands)
-            found = search(state.entries, bands, slots, votes)
+        if known != NONE:
+            # Only case and punctuation can differ from last time, and of those only a question mark matters.
+            slot, stance = wordings[known]["claim"], wordings[known]["stance"]
+            now = _stance_at(state, scratch.shared, measure, slot, post, refutes)
+            if now != UNRELATED and (now == DOUBT) != wordings[known]["asked"]:
+                stance = now
         else:
-            found, slots[0], votes[0] = 1, state.wordings.rows[known]["claim"], 1
+            slot, stance = _best_match(state, scratch, measure, threshold, post, refutes)
 
-        best, best_score, stance = NONE, threshold - 1e-9, SUPPORT
-        for _ in range(min(found, _MOST_COMPARED)):
-            likeliest = 0
-            for other in range(found):
-                if votes[other] > votes[likeliest]:
-                    likeliest = other
-            votes[likeliest] = 0
-            slot = slots[likeliest]
-            claim = claims[slot]
-            signature = signatures[claim["start"] : claim["start"] + claim["count"]]
-            score, common = overlap(signature, post, shared, measure)
-            if score <= best_score and known == NONE:
-                continue
-            relation = stance_towards(signature, claim["refutes"] != 0, post, refutes, shared)
-            if known != NONE:
-                # Only case and punctuation can differ, and of those only a question mark matters.
-                entry = state.wordings.rows[known]
-                best, stance = slot, entry["stance"]
-                if (relation == DOUBT) != entry["asked"] and relation != UNRELATED:
-                    stance = relation
-            elif relation != UNRELATED and not swaps_a_word(signature, post, shared):
-                if common >= _FEWEST_SHARED or (common > 1 and (score >= _NEARLY_ALL or relation != SUPPORT)):
-                    best, best_score, stance = slot, score, relation
-
-        asked = stance == DOUBT
-        if proposed[at] != NO_KEY and known == NONE:
-            if best == NONE:
-                best, new = obtain(state.claims, proposed[at])
+        if known == NONE and proposed[at] != NO_KEY:
+            asked = stance == DOUBT
+            if slot == NONE:
+                slot, new = obtain(state.claims, proposed[at])
                 if new:
-                    claim, start = claims[best], counters[NEXT_TOKEN]
+                    claim, start = claims[slot], counters[NEXT_TOKEN]
                     claim["serial"], claim["start"] = counters[NEXT_SERIAL], start
                     claim["count"], claim["refutes"] = len(post), refutes
                     for index in range(len(post)):
-                        signatures[start + index] = post[index]
+                        state.tokens[start + index] = post[index]
                     counters[NEXT_SERIAL] += 1
                     counters[NEXT_TOKEN] += len(post)
-                    insert(state.entries, bands, best)
-                overlap(post, post, shared, measure)
-                asked = stance_towards(post, refutes, post, refutes, shared) == DOUBT
-            if claims[best]["wordings"] < MOST_WORDINGS:
-                claims[best]["wordings"] += 1
-                entry = state.wordings.rows[obtain(state.wordings, wording)[0]]
-                entry["claim"], entry["stance"], entry["asked"] = best, stance, asked
-        if best != NONE:
-            keys[at], stances[at] = claims[best]["key"], stance
+                    insert(state.entries, scratch.bands, slot)
+                asked = _stance_at(state, scratch.shared, measure, slot, post, refutes) == DOUBT
+            if claims[slot]["wordings"] < MOST_WORDINGS:
+                claims[slot]["wordings"] += 1
+                entry = wordings[obtain(state.wordings, wording)[0]]
+                entry["claim"], entry["stance"], entry["asked"] = slot, stance, asked
+        if slot != NONE:
+            keys[at], stances[at] = claims[slot]["key"], stance

@@ -4,15 +4,16 @@ import html
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.assertions.reader import Reader
-from streamtd.assertions.readings import MAX_TOKENS, NEGATED, Rows
-from streamtd.assertions.rules import stance_towards, swaps_a_word
+from streamtd.assertions.readings import NEGATED, Rows
+from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
 from streamtd.assertions.settings import AssertionSettings
-from streamtd.assertions.similarity import COSINE, overlap
+from streamtd.assertions.similarity import COSINE, new_shared, overlap
 from streamtd.core.marks import DENY, SUPPORT
 
 Vectors = NDArray[np.float32]
@@ -20,7 +21,10 @@ Embed = Callable[[Sequence[str]], Vectors]
 
 MOST_COMPARED = 20_000  # A new assertion is compared with this many of those met last.
 _BLOCK = 256
-_MOST_CANDIDATES = 5
+_MOST_CANDIDATES = 8
+_WORDS_SHARE = 0.15  # Of a pair's score, earned in full by this many words in common:
+_ENOUGH_WORDS = 4
+_SAME_SENTENCE = 0.6  # Word similarity above which a swapped word is a deliberate difference.
 _MARKUP = re.compile(
     r"https?://\S+|\b(?:RT|via) @\w+:?|@\w+|#|^\W*(?:breaking|update|just in)(?: news)?\b\W*", re.I
 )
@@ -31,6 +35,12 @@ def plain(text: str) -> str:
     """A text as the model should see it."""
     text = text.encode(errors="ignore").decode()
     return " ".join(_WORD_JOINT.sub(" ", _MARKUP.sub(" ", html.unescape(text))).split())
+
+
+def pair_score(cosine: float, left: Rows, right: Rows) -> float:
+    """How alike two texts are, from their embeddings' cosine and their signatures. At most 1."""
+    common = len(set(left["term"].tolist()).intersection(right["term"].tolist()))
+    return (1 - _WORDS_SHARE) * cosine + _WORDS_SHARE * min(common / _ENOUGH_WORDS, 1)
 
 
 @dataclass(frozen=True)
@@ -85,35 +95,41 @@ class SemanticMerger:
             return
         vectors = self._embed([plain(texts[at]) for at in comparable])
         self._vectors = np.concatenate([self._vectors.reshape(-1, vectors.shape[1]), vectors])
-        for at, scores in zip(comparable, vectors @ self._vectors.T, strict=True):
-            row = readings.rows[at]
-            tokens = readings.tokens[row["start"] :][: row["count"]].copy()
-            self._claims.append(_Claim(keys[at], tokens, bool(row["refutes"])))
-            yield self._claims[-1], scores[: len(self._claims) - 1]
+        for at, cosines in zip(comparable, vectors @ self._vectors.T, strict=True):
+            self._claims.append(
+                _Claim(keys[at], readings.signature(at).copy(), bool(readings.rows[at]["refutes"]))
+            )
+            yield self._claims[-1], cosines[: len(self._claims) - 1]
 
     def _merge(
-        self, claim: _Claim, scores: Vectors, ages: dict[int, int], merges: dict[int, tuple[int, bool]]
+        self, claim: _Claim, cosines: Vectors, ages: dict[int, int], merges: dict[int, tuple[int, bool]]
     ) -> None:
-        near = np.flatnonzero(scores >= self._threshold)
-        others = [self._claims[at] for at in near[np.argsort(-scores[near], kind="stable")].tolist()]
-        for other in [other for other in others if other.key in ages][:_MOST_CANDIDATES]:
-            older, younger = sorted((claim, other), key=lambda each: ages[each.key])
-            if (opposite := _opposition(older, younger)) is not None:
-                merges[younger.key] = older.key, opposite
+        near = np.flatnonzero(cosines >= (self._threshold - _WORDS_SHARE) / (1 - _WORDS_SHARE))
+        nearest = near[np.argsort(-cosines[near], kind="stable")].tolist()
+        candidates = islice((at for at in nearest if self._claims[at].key in ages), _MOST_CANDIDATES)
+        scores = {
+            at: pair_score(float(cosines[at]), claim.tokens, self._claims[at].tokens) for at in candidates
+        }
+        for at in sorted(scores, key=scores.__getitem__, reverse=True):
+            older, younger = sorted((claim, self._claims[at]), key=lambda each: ages[each.key])
+            stance = _stance(older, younger)
+            # A loosely related text that happens to negate a shared word is no denial.
+            needed = (1 + self._threshold) / 2 if stance == DENY else self._threshold
+            if stance in (SUPPORT, DENY) and scores[at] >= needed:
+                merges[younger.key] = older.key, stance == DENY
                 del ages[younger.key]
                 return
 
 
-def _opposition(older: _Claim, younger: _Claim) -> bool | None:
-    """Whether two claims that mean much the same deny each other; None if the rules keep them apart."""
-    shared = np.empty((2, MAX_TOKENS), np.bool_)
-    overlap(older.tokens, younger.tokens, shared, COSINE)
+def _stance(older: _Claim, younger: _Claim) -> int:
+    shared = new_shared()
+    similarity, *_ = overlap(older.tokens, younger.tokens, shared, COSINE)
+    if similarity >= _SAME_SENTENCE and swaps_a_word(older.tokens, younger.tokens, shared):
+        return UNRELATED
     stance = stance_towards(older.tokens, older.refutes, younger.tokens, younger.refutes, shared)
-    if stance not in (SUPPORT, DENY) or swaps_a_word(older.tokens, younger.tokens, shared):
-        return None
     # Embeddings all but ignore negation, so one that the shared words don't account for is a risk.
     negative = [claim.refutes or (claim.tokens["flags"] & NEGATED).any() for claim in (older, younger)]
-    return None if (negative[0] != negative[1]) != (stance == DENY) else stance == DENY
+    return stance if (negative[0] != negative[1]) == (stance == DENY) else UNRELATED
 
 
 def _final(key: int, merges: dict[int, tuple[int, bool]]) -> tuple[int, bool]:

@@ -36,7 +36,7 @@ def _read(
         reaction = kind in (QUOTE, REPLY)
         if bounds[position] == bounds[position + 1] or not (reaction or kind in (ORIGINAL, REPOST)):
             continue
-        count, queried = split(points[bounds[position] : bounds[position + 1]], letters, words)
+        count, queried = split(points[bounds[position] : bounds[position + 1]], reaction, letters, words)
         if count:
             wording = 0
             for index in range(words[count - 1]["end"]):
@@ -48,7 +48,7 @@ def _read(
             row["cue"] = cue
             if cue or not negative:
                 continue
-        count = sign(known, letters, lexicon.suffixes, tokens[used:])
+        count = sign(known, letters, lexicon, tokens[used:])
         row["start"], row["count"], row["comparable"] = used, count, count > 0
         if count and tokens[used]["flags"] & tokens[used + count - 1]["flags"] & ASKED:
             row["hedged"] = True

@@ -13,8 +13,8 @@ MAX_TOKENS = 128  # A longer text is compared by its opening.
 READING = np.dtype(
     [
         ("wording", "<u4"),  # Fingerprint of the normalised text; 0 for no text.
-        ("wording_check", "<u4"),  # 32 more bits of it, to tell apart all the texts of a scope.
-        ("start", "<u4"),  # The signature is tokens[start : start + count].
+        ("wording_check", "<i4"),  # 32 more bits of it, to tell apart all the texts of a scope.
+        ("start", "<i4"),  # The signature is tokens[start : start + count].
         ("count", "u1"),
         ("comparable", "u1"),  # Has a signature.
         ("cue", "u1"),  # A reaction's attitude to its parent: 0, SUPPORT, DENY or DOUBT.
@@ -25,10 +25,10 @@ READING = np.dtype(
 
 TOKEN = np.dtype(
     [
-        ("term", "<u4"),  # Hash of a stem, a number, or two letters of a script without spaces.
+        ("term", "<i4"),  # Hash of a stem, a number, or two letters of a script without spaces.
         ("before", "u1"),  # Short hashes of the neighbouring words; 0 at the edge of a clause.
         ("after", "u1"),
-        ("flags", "<u2"),
+        ("flags", "<i2"),
     ]
 )
 
@@ -37,13 +37,19 @@ NEGATED = 1
 ASKED = 2  # Part of a question.
 NUMBER = 4
 PLACE = 8
-NAME = 16  # May be a place, for all we know.
+NAME = 16  # Capitalised or uncommon, so perhaps a place.
 ASIDE = 32  # A hashtag, or a word that was cut short: it counts for less and contradicts nothing.
 PAIR = 64  # Two letters, not a word.
 OPENS = 128  # First of its clause.
+SITE = 256  # A NAME that stands where a place would: after "in" or "near".
+CODE = 512  # A flight, model or road: A320.
 
 
 @dataclass(frozen=True)
 class Readings:
     rows: Rows  # READING, one per event.
     tokens: Rows  # TOKEN
+
+    def signature(self, position: int) -> Rows:
+        row = self.rows[position]
+        return self.tokens[row["start"] :][: row["count"]]

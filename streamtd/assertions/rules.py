@@ -1,13 +1,31 @@
 """Similar is not the same: the rules on negation, numbers, places and swapped words."""
 
-from streamtd.assertions.readings import ASIDE, ASKED, NAME, NEGATED, NUMBER, OPENS, PAIR, PLACE, Rows
+from streamtd.assertions.readings import (
+    ASIDE,
+    ASKED,
+    CODE,
+    NAME,
+    NEGATED,
+    NUMBER,
+    OPENS,
+    PAIR,
+    PLACE,
+    SITE,
+    Rows,
+)
 from streamtd.assertions.similarity import Shared
 from streamtd.core.compiled import compiled
 from streamtd.core.marks import DENY, DOUBT, SUPPORT
 
 UNRELATED = 0
 
-_CONTENT = 1 << 15  # Among the flags of unshared tokens: there is one that is not an aside.
+_TELLING = PLACE | NAME | NUMBER
+_LONGEST_GAP = 2
+_LONGEST_PAIR_GAP = 8
+
+# Added to the flags of one side's unshared tokens.
+_CONTENT = 1 << 16  # One of them is not an aside.
+_PLACE_AGREED = 1 << 17  # Some place is shared.
 
 
 @compiled
@@ -21,6 +39,7 @@ def _survey(tokens: Rows, shared: Shared) -> tuple[int, bool, bool, bool]:
         if shared[at]:
             common += 1
             asked += flags & ASKED != 0
+            own |= _PLACE_AGREED if flags & (PLACE | SITE) else 0
             clause_shared = True
             clause_negative |= flags & NEGATED != 0
         else:
@@ -50,32 +69,59 @@ def _counts_differ(left: Rows, right: Rows) -> bool:
 
 
 @compiled
-def _short_run(tokens: Rows, shared: Shared, start: int) -> int:
-    """The last of the few unshared tokens that start here, or -1 if there is no such run."""
-    if shared[start] or (start and not shared[start - 1] and not tokens[start]["flags"] & OPENS):
-        return -1
-    last = start
-    while last + 1 < len(tokens) and not shared[last + 1] and not tokens[last + 1]["flags"] & OPENS:
+def _exchanges_names(left: Rows, right: Rows) -> bool:
+    """Whether they are one sentence but for who does what to whom."""
+    moved = first = last = 0
+    for at in range(len(left) if len(left) == len(right) else 0):
+        if left[at]["term"] != right[at]["term"]:
+            first, last = first if moved else at, at
+            moved += 1
+    named = left[first]["flags"] & _TELLING != 0 and left[last]["flags"] & _TELLING != 0
+    return moved == 2 and last - first > 1 and named and left[first]["term"] == right[last]["term"]
+
+
+@compiled
+def _gap(tokens: Rows, shared: Shared, start: int) -> tuple[int, int, int, int]:
+    """The few unshared tokens that start here: the last one's position, or -1 if there is no such run;
+    their flags; and the terms on either side of them within the clause, or 0."""
+    opens = tokens[start]["flags"] & OPENS
+    if shared[start] or tokens[start]["flags"] & ASIDE or not (opens or shared[start - 1]):
+        return -1, 0, 0, 0
+    last, flags, following = start, tokens[start]["flags"], 0
+    while last + 1 < len(tokens) and not tokens[last + 1]["flags"] & OPENS:
+        if shared[last + 1]:
+            following = tokens[last + 1]["term"]
+        if shared[last + 1] or tokens[last + 1]["flags"] & ASIDE:
+            break
         last += 1
-    longest = 8 if tokens[start]["flags"] & PAIR else 2
-    whole_clause = tokens[start]["flags"] & OPENS and (
-        last + 1 == len(tokens) or tokens[last + 1]["flags"] & OPENS
-    )
-    return -1 if last - start >= longest or whole_clause or tokens[start]["flags"] & ASIDE else last
+        flags |= tokens[last]["flags"]
+    longest = _LONGEST_PAIR_GAP if flags & PAIR else _LONGEST_GAP
+    preceding = 0 if opens else tokens[start - 1]["term"]
+    return last if last - start < longest else -1, flags, preceding, following
 
 
 @compiled
 def swaps_a_word(left: Rows, right: Rows, shared: Shared) -> bool:
-    """Whether the two put different words between the same neighbours. Often that is the only sign of
-    another place, person or outcome."""
+    """Whether the two put different words in one spot. Often that is the only sign of another place,
+    person or outcome."""
     left_shared, right_shared = shared[0], shared[1]
     for i in range(len(left)):
-        left_last = _short_run(left, left_shared, i)
+        left_last, left_flags, preceding, following = _gap(left, left_shared, i)
         for j in range(len(right) if left_last >= 0 else 0):
-            if left[i]["before"] == right[j]["before"]:
-                right_last = _short_run(right, right_shared, j)
-                if right_last >= 0 and left[left_last]["after"] == right[right_last]["after"]:
+            right_last, right_flags, right_preceding, right_following = _gap(right, right_shared, j)
+            if right_last < 0:
+                continue
+            aligned = preceding == right_preceding and following == right_following
+            if preceding or following:
+                named = left_flags & (_TELLING | PAIR) != 0 and right_flags & (_TELLING | PAIR) != 0
+                same_before = left[i]["before"] == right[j]["before"]
+                same_after = left[left_last]["after"] == right[right_last]["after"]
+                if (aligned and named) or (
+                    same_before and same_after and (right_preceding or right_following)
+                ):
                     return True
+            elif aligned and i == j == left_last == right_last == 0 and left_flags & right_flags & NAME:
+                return True  # A dateline. Other clauses of their own are the posters' remarks.
     return False
 
 
@@ -84,9 +130,12 @@ def stance_towards(claim: Rows, claim_refutes: bool, post: Rows, post_refutes: b
     """How a post stands towards a similar claim: SUPPORT, DENY, DOUBT or UNRELATED."""
     claim_own, claim_negative, claim_stray, _ = _survey(claim, shared[0])
     post_own, post_negative, post_stray, asks = _survey(post, shared[1])
-    if claim_own & post_own & NUMBER or _counts_differ(claim, post):
+    if claim_own & post_own & (NUMBER | CODE) or _counts_differ(claim, post) or _exchanges_names(claim, post):
         return UNRELATED
-    if (claim_own | post_own) & PLACE and claim_own & (PLACE | NAME) and post_own & (PLACE | NAME):
+    # Against a place that the other text lacks, any name of its own is suspect.
+    either = claim_own | post_own
+    placelike = PLACE | SITE | (NAME if either & (PLACE | SITE) and not either & _PLACE_AGREED else 0)
+    if claim_own & placelike and post_own & placelike:
         return UNRELATED
     if (claim_stray and post_own & _CONTENT) or (post_stray and claim_own & _CONTENT):
         return UNRELATED  # "has not fallen" may or may not answer "has collapsed".

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-DEFAULT_THRESHOLDS = {"cosine": 0.65, "jaccard": 0.5, "semantic": 0.65}
+DEFAULT_THRESHOLDS = {"cosine": 0.45, "jaccard": 0.3, "semantic": 0.45}
 
 
 class AssertionSettings(BaseModel):
@@ -19,7 +19,7 @@ class AssertionSettings(BaseModel):
         None,
         gt=0,
         le=1,
-        description="The word similarity at which a post joins an assertion. "
+        description="The word similarity at which a post joins an assertion; more is asked when few words are shared. "
         f"Unset, it is {DEFAULT_THRESHOLDS['cosine']}, or {DEFAULT_THRESHOLDS['jaccard']} for `jaccard`.",
     )
     semantic_model: str = Field(
@@ -28,7 +28,10 @@ class AssertionSettings(BaseModel):
         description="A sentence embedding model in ONNX form: its name on the Hugging Face hub, or a folder.",
     )
     semantic_threshold: float = Field(
-        0.8, gt=0, le=1, description="The cosine of two assertions' embeddings at which they merge."
+        0.7,
+        gt=0,
+        le=1,
+        description="The pair score, mostly the cosine of their embeddings, at which two assertions merge.",
     )
     languages: tuple[str, ...] = Field(
         ("en", "zh"),

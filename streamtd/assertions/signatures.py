@@ -14,11 +14,13 @@ from streamtd.assertions.lexicon import (
     QUESTION_MARKER,
     REFUTATION,
     REVERSAL,
+    Lexicon,
     stem,
 )
 from streamtd.assertions.readings import (
     ASIDE,
     ASKED,
+    CODE,
     MAX_TOKENS,
     NAME,
     NEGATED,
@@ -26,20 +28,23 @@ from streamtd.assertions.readings import (
     OPENS,
     PAIR,
     PLACE,
+    SITE,
     Rows,
 )
-from streamtd.assertions.words import CAPITALISED, CLIPPED, DIGITS, LETTER, TAGGED, mix
+from streamtd.assertions.words import CAPITALISED, CLIPPED, CODED, DIGITS, LETTER, TAGGED, mix
 from streamtd.core.compiled import compiled
+from streamtd.core.table import NONE, find
 
 _NO_CONTENT = FILLER | LINK | NEGATION | REVERSAL | REFUTATION | AFFIRMATION | HEDGE | QUESTION_MARKER
 _NEGATION_REACH = 2  # Tokens.
 _FEWEST_TOKENS = 2
+_LARGEST = 1e15
 
 
 @compiled
-def _number(words: Rows, at: int) -> tuple[float, int]:
-    """The value of "two hundred five", "2.5 million" or 三十五, and the position of its last word."""
-    total, group, small = 0.0, 0.0, words[at]["value"]
+def _number(words: Rows) -> tuple[float, int]:
+    """The value of the opening "two hundred five", "2.5 million" or 三十五, and where its last word is."""
+    total, group, small, at = 0.0, 0.0, words[0]["value"], 0
     while at + 1 < len(words) and not words[at]["pause"] and words[at + 1]["roles"] & NUMERAL:
         previous, value = words[at]["value"], words[at + 1]["value"]
         if value >= 10 and value > previous and not words[at + 1]["shape"] & DIGITS:
@@ -62,61 +67,71 @@ def _number(words: Rows, at: int) -> tuple[float, int]:
 
 
 @compiled
-def sign(words: Rows, letters: Points, suffixes: Points, tokens: Rows) -> int:
+def _naming(shape: int, common: bool, capital: bool, located: bool) -> int:
+    """The flags of a word that the lexicon gives no role."""
+    if shape & CODED:
+        return ASIDE if shape & TAGGED else CODE
+    if located and (capital or not common) and not shape & (DIGITS | CLIPPED):
+        return PLACE if capital else SITE | NAME
+    if shape & (TAGGED | CLIPPED):
+        return ASIDE
+    return NAME if capital or not (common or shape & (LETTER | DIGITS)) else 0
+
+
+@compiled
+def sign(words: Rows, letters: Points, lexicon: Lexicon, tokens: Rows) -> int:
     """Write the signature to `tokens` and return its length, which is 0 for a text too thin to have one."""
     capitals = 0
     for at in range(len(words)):
         capitals += words[at]["shape"] & CAPITALISED
-    capitals_mark_names = capitals * 3 <= len(words) * 2
+    capitals_mark_names = capitals * 3 <= len(words) * 2  # Not so in Title Case or when shouting.
 
-    count = sentence = negating = plain = 0
+    count = sentence = negating = plain = at = 0
     opens, asked, paired = True, False, False
-    at = 0
     while at < len(words) and count < MAX_TOKENS:
         first, word = at, words[at]
         roles, shape = word["roles"], word["shape"]
         starts_clause = at == 0 or words[at - 1]["pause"] != 0
         previous_roles = 0 if starts_clause else words[at - 1]["roles"]
         was_paired, paired = paired, False
-        term = flags = reach = 0
-        if roles & AFTER_PLACE and count and not starts_clause and not previous_roles & _NO_CONTENT:
-            tokens[count - 1]["flags"] |= NAME if tokens[count - 1]["flags"] & NUMBER else PLACE
+        term = flags = 0
+        if roles & AFTER_PLACE and count and not (starts_clause or previous_roles):
+            tokens[count - 1]["flags"] |= SITE if tokens[count - 1]["flags"] & (NAME | PAIR) else 0
         if roles & _NO_CONTENT:
-            negating = _NEGATION_REACH if roles & NEGATION else 0 if roles & LINK else negating
             asked |= roles & QUESTION_MARKER != 0
+            if roles & NEGATION:
+                negating = _NEGATION_REACH
+            elif roles & LINK and negating < _NEGATION_REACH:
+                negating = 0
         elif roles & NUMERAL:
-            value, at = _number(words, at)
-            term, flags = mix(1, int(value * 1000 + 0.5)), NUMBER
+            value, further = _number(words[at:])
+            at += further
+            term, flags = mix(1, int(min(value, _LARGEST) * 1000 + 0.5)), NUMBER
         elif roles:
             term, flags = word["term"], PLACE if roles & KNOWN_PLACE else 0
-        elif not shape & LETTER:
-            term = stem(letters, word["start"], word["end"], suffixes)
-        elif (
-            at + 1 < len(words)
-            and not (word["pause"] or words[at + 1]["roles"])
-            and words[at + 1]["shape"] & LETTER
-        ):
-            term, flags, reach, paired = mix(word["hash"], words[at + 1]["hash"]), PAIR, 1, True
-        elif not was_paired:
-            term, flags = word["hash"], PAIR
+        else:
+            if shape & LETTER:
+                if at + 1 < len(words) and not (word["pause"] or words[at + 1]["roles"]):
+                    paired = words[at + 1]["shape"] & LETTER != 0
+                term = (
+                    mix(word["hash"], words[at + 1]["hash"]) if paired else 0 if was_paired else word["hash"]
+                )
+                flags, common = PAIR, False
+            else:
+                term = stem(letters, word["start"], word["end"], lexicon.suffixes)
+                common = find(lexicon.common, term) != NONE
+            capital = shape & CAPITALISED != 0 and capitals_mark_names and not starts_clause
+            flags |= _naming(shape, common, capital, previous_roles & BEFORE_PLACE != 0)
 
         if term:
-            term &= 0xFFFFFFFF
-            if previous_roles & BEFORE_PLACE and not roles and (shape & CAPITALISED and capitals_mark_names):
-                flags |= PLACE
-            elif shape & (TAGGED | CLIPPED) and not previous_roles & BEFORE_PLACE:
-                flags |= ASIDE
-            elif not roles and (
-                previous_roles & BEFORE_PLACE or (shape & CAPITALISED and capitals_mark_names)
-            ):
-                flags |= NAME
+            term &= 0x7FFFFFFF
             flags |= (negating > 0) * NEGATED
             negating = max(negating - 1, 0)
-            seen = 0
+            seen = count if flags & NUMBER else 0  # A number may repeat: "2 dead, 2 hurt".
             while seen < count and tokens[seen]["term"] != term:
                 seen += 1
             if seen == count:
-                last = at + reach
+                last = at + paired
                 ends_clause = last + 1 == len(words) or words[last]["pause"] != 0
                 token = tokens[count]
                 token["term"], token["flags"] = term, flags | opens * OPENS
@@ -126,7 +141,7 @@ def sign(words: Rows, letters: Points, suffixes: Points, tokens: Rows) -> int:
                 count += 1
                 opens = False
             elif not flags & ASIDE:
-                tokens[seen]["flags"] = tokens[seen]["flags"] & ~ASIDE | flags & PLACE
+                tokens[seen]["flags"] = tokens[seen]["flags"] & ~ASIDE | flags & (PLACE | NEGATED)
 
         pause = words[at]["pause"]
         at += 1

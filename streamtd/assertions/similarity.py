@@ -1,9 +1,9 @@
-"""How alike two signatures are. A measure sees only three weights: each side's, and what they share."""
+"""How alike two signatures are. A measure sees only three weights: what they share, and each side's rest."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.assertions.readings import ASIDE, Rows
+from streamtd.assertions.readings import ASIDE, MAX_TOKENS, PAIR, Rows
 from streamtd.core.compiled import compiled
 
 COSINE, JACCARD = range(2)
@@ -12,29 +12,46 @@ MEASURES = {"cosine": COSINE, "jaccard": JACCARD, "semantic": COSINE}
 Shared = NDArray[np.bool_]  # Two rows: which tokens of each signature the other has too.
 
 _ASIDE_WEIGHT = 0.5
+_WORDS_IN_A_PAIR = 0.5
+
+
+def new_shared() -> Shared:
+    return np.empty((2, MAX_TOKENS), np.bool_)
 
 
 @compiled
-def overlap(left: Rows, right: Rows, shared: Shared, measure: int) -> tuple[float, int]:
-    """Mark the tokens in common. Returns the similarity, and their number."""
-    left_weight = right_weight = common_weight = 0.0
-    common = 0
+def overlap(left: Rows, right: Rows, shared: Shared, measure: int) -> tuple[float, float, bool]:
+    """Mark the tokens in common. Returns the similarity, about how many words they share, and whether
+    one has nothing else."""
+    both = left_rest = right_rest = words = 0.0
     for j in range(len(right)):
         shared[1, j] = False
     for i in range(len(left)):
-        shared[0, i] = False
-        flags, term = left[i]["flags"], left[i]["term"]
-        for j in range(len(right)):
-            if term == right[j]["term"]:
-                shared[0, i] = shared[1, j] = True
-                common_weight += _ASIDE_WEIGHT if flags & right[j]["flags"] & ASIDE else 1.0
-                common += 1
-                break
-        if not shared[0, i]:
-            left_weight += _ASIDE_WEIGHT if flags & ASIDE else 1.0
+        flags, term, j = left[i]["flags"], left[i]["term"], 0
+        while j < len(right) and (term != right[j]["term"] or shared[1, j]):
+            j += 1
+        shared[0, i] = j < len(right)
+        if shared[0, i]:
+            shared[1, j] = True
+            both += _ASIDE_WEIGHT if flags & right[j]["flags"] & ASIDE else 1.0
+            words += _WORDS_IN_A_PAIR if flags & PAIR else 1.0
+        else:
+            left_rest += _ASIDE_WEIGHT if flags & ASIDE else 1.0
     for j in range(len(right)):
         if not shared[1, j]:
-            right_weight += _ASIDE_WEIGHT if right[j]["flags"] & ASIDE else 1.0
+            right_rest += _ASIDE_WEIGHT if right[j]["flags"] & ASIDE else 1.0
+    contained = left_rest == 0 or right_rest == 0
     if measure == JACCARD:
-        return common_weight / (common_weight + left_weight + right_weight), common
-    return common_weight / np.sqrt((common_weight + left_weight) * (common_weight + right_weight)), common
+        return both / (both + left_rest + right_rest), words, contained
+    return both / np.sqrt((both + left_rest) * (both + right_rest)), words, contained
+
+
+@compiled
+def needed(measure: int, threshold: float, words: float) -> float:
+    """The similarity that a match needs. Few words in common are often chance, so then it is higher."""
+    share = min(4 / (words * words), 0.7)  # Of the way from the threshold to 1, in terms of cosine.
+    if measure == JACCARD:
+        cosine = 2 * threshold / (1 + threshold)  # The two measures relate so for texts of one length.
+        cosine += (1 - cosine) * share
+        return cosine / (2 - cosine)
+    return threshold + (1 - threshold) * share

@@ -27,8 +27,8 @@ WORD = np.dtype(
         ("hash", "i8"),
         ("term", "i8"),  # What the lexicon says that the word counts as, or 0.
         ("value", "f8"),  # Of a number.
-        ("start", "i4"),  # The word is letters[start:end].
-        ("end", "i4"),
+        ("start", "i8"),  # The word is letters[start:end].
+        ("end", "i8"),
         ("roles", "i4"),  # From the lexicon.
         ("shape", "i2"),
         ("pause", "i2"),  # The strongest punctuation that follows: 0, PAUSE, STOP or QUERY.
@@ -41,15 +41,18 @@ LETTER = 2  # Of a script without spaces.
 DIGITS = 4
 TAGGED = 8
 CLIPPED = 16
+CODED = 32  # A320, M25.
 
 MULTIPLIER = 0x2545F4914F6CDD1D
 _CLIPPED_TEXT = 100  # Platforms clip only long texts.
-_LONGEST_MENTION = 64
+_LONGEST_NAME = 64
 _LONGEST_EMOTICON = 4
+_CODE_LETTERS = 2  # Digits after more letters are a number of their own: #Route9.
 
-_AT, _HASH, _SLASH, _COLON, _DOT, _COMMA, _DASH, _LINE, _AND, _SEMICOLON, _OPEN, _CLOSE, _W = map(
-    ord, "@#/:.,-_&;[]w"
+_AT, _HASH, _SLASH, _COLON, _DOT, _COMMA, _DASH, _LINE, _AND, _SEMICOLON, _OPEN, _CLOSE, _W, _BLANK = map(
+    ord, "@#/:.,-_&;[]w "
 )
+_QUOTES = (ord('"'), ord("“"), ord("”"))
 _RT, _MT, _VIA = (int.from_bytes(word) for word in (b"rt", b"mt", b"via"))
 
 
@@ -60,11 +63,11 @@ def mix(state: int, value: int) -> int:
 
 
 @compiled
-def _markup_end(text: Points, start: int) -> int:
-    """Where the link, mention, HTML entity or [emoticon] at `start` ends, or `start` if there is none."""
-    size, first, end = len(text), text[start] & POINT_MASK, start + 1
+def _markup(text: Points) -> int:
+    """The length of the mention, HTML entity, [emoticon] or link that `text` opens with, or 0."""
+    size, first, end = len(text), text[0] & POINT_MASK, 1
     if first == _AT:
-        while end < min(size, start + _LONGEST_MENTION):
+        while end < min(size, _LONGEST_NAME):
             point = text[end] & POINT_MASK
             inner_dot = point == _DOT and end + 1 < size and text[end + 1] >> CLASS_SHIFT == LOWER
             if not (text[end] >> CLASS_SHIFT <= UNSPACED or inner_dot or point in (_LINE, _DASH, _AT)):
@@ -73,32 +76,30 @@ def _markup_end(text: Points, start: int) -> int:
         return end
     if first in (_AND, _OPEN):
         inside, closer = (LOWER, _SEMICOLON) if first == _AND else (UNSPACED, _CLOSE)
-        while end < min(size, start + 1 + _LONGEST_EMOTICON) and text[end] >> CLASS_SHIFT == inside:
+        while end < min(size, 1 + _LONGEST_EMOTICON) and text[end] >> CLASS_SHIFT == inside:
             end += 1
-        return end + 1 if start + 1 < end < size and text[end] & POINT_MASK == closer else start
+        return end + 1 if 1 < end < size and text[end] & POINT_MASK == closer else 0
     # A link opens with "scheme://", "www." or "host.name/".
     dotted = linked = False
-    end = start
-    while end < size and text[end] & POINT_MASK < 128 and text[end] >> CLASS_SHIFT != SPACE:
-        point, kind = text[end] & POINT_MASK, text[end] >> CLASS_SHIFT
-        following = text[end + 1] if end + 1 < size else 0
-        if linked:
-            if point < 32:
+    while end < size and _BLANK < text[end] & POINT_MASK < 128:
+        point, following = text[end] & POINT_MASK, text[min(end + 1, size - 1)]
+        if not linked:
+            if point == _DOT and following >> CLASS_SHIFT <= UPPER and end < _LONGEST_NAME:
+                dotted, linked = True, end == 3 and first == _W and text[0] == text[1] == text[2]
+            elif (point == _SLASH and dotted) or (point == _COLON and following & POINT_MASK == _SLASH):
+                linked = True
+            elif text[end] >> CLASS_SHIFT > DIGIT:
                 break
-        elif point == _DOT and following >> CLASS_SHIFT in (LOWER, UPPER) and end < start + _LONGEST_MENTION:
-            dotted = True
-            linked = end == start + 3 and first == _W and text[start] == text[start + 1] == text[start + 2]
-        elif (point == _SLASH and dotted) or (point == _COLON and following & POINT_MASK == _SLASH):
-            linked = True
-        elif kind > DIGIT:
-            break
         end += 1
-    return end if linked else start
+    return end if linked else 0
 
 
 @compiled
-def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
-    """Fill `words` and `letters`. Returns the number of words and whether there was a question mark."""
+def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[int, bool]:
+    """Fill `words` and `letters`. Returns the number of words and whether there was a question mark.
+
+    What a reaction quotes, as `RT @name: ...` or `"@name: ..."`, is not its own.
+    """
     size = len(text)
     count = used = at = 0
     tagged = queried = False
@@ -106,9 +107,9 @@ def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
         point, kind = text[at] & POINT_MASK, text[at] >> CLASS_SHIFT
         if kind > UNSPACED:
             following = text[at + 1] & POINT_MASK if at + 1 < size else 0
-            if point == _SLASH == following and at + 2 < size and text[at + 2] & POINT_MASK == _AT:
-                break  # Weibo appends the comments that came before.
-            end = _markup_end(text, at) if point in (_AT, _AND, _OPEN) else at
+            if point == _SLASH and following == _AT and not (at and text[at - 1] >> CLASS_SHIFT <= DIGIT):
+                break  # Weibo appends the comments that came before, after "//@name:".
+            end = at + _markup(text[at:]) if point in (_AT, _AND, _OPEN) else at
             if point == _AT and count and words[count - 1]["end"] - words[count - 1]["start"] <= 3:
                 spelling = 0
                 for index in range(words[count - 1]["start"], used):
@@ -116,6 +117,12 @@ def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
                 if spelling in (_RT, _MT, _VIA):
                     count -= 1
                     used = words[count]["start"]
+                    if reaction and spelling != _VIA:
+                        break
+            if reaction and following == _AT and point in _QUOTES:
+                end = at + 1
+                while end < size and text[end] & POINT_MASK not in _QUOTES:
+                    end += 1
             if end == at:
                 if point == _DASH and at and text[at - 1] >> CLASS_SHIFT == SPACE:
                     kind = PAUSE
@@ -126,7 +133,7 @@ def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
             at = max(end, at + 1)
             continue
 
-        start, first_letter = at, used
+        start, first_letter, coded = at, used, False
         state = mix(0, point)
         letters[used] = point
         used += 1
@@ -140,6 +147,10 @@ def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
                 separator = point in (_DOT, _COMMA, _COLON) and at + 1 < size
                 if following_kind != DIGIT and not (separator and text[at + 1] >> CLASS_SHIFT == DIGIT):
                     break
+            elif (
+                following_kind == DIGIT and kind <= UPPER and (coded or used - first_letter <= _CODE_LETTERS)
+            ):
+                coded = True
             elif following_kind != MARK:
                 if kind == UNSPACED or following_kind > UPPER:
                     break
@@ -152,7 +163,7 @@ def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
 
         closer = text[at] & POINT_MASK if at < size else 0
         if kind <= UPPER and closer in (_COLON, _DOT):
-            end = _markup_end(text, start)
+            end = start + _markup(text[start:])
             if end > start:
                 at, used = end, first_letter
                 continue
@@ -165,6 +176,7 @@ def split(text: Points, letters: Points, words: Rows) -> tuple[int, bool]:
             | (kind == DIGIT) * DIGITS
             | (tagged and kind != UNSPACED) * TAGGED
             | clipped * CLIPPED
+            | coded * CODED
         )
         count += 1
         if closer == _DOT and kind <= UPPER and used - first_letter == 1:
