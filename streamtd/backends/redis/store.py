@@ -10,7 +10,7 @@ A partition's keys share a hash tag, so that one script can write them all, on a
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -116,6 +116,10 @@ class PartitionStore:
     def sequence(self) -> int:
         return int(self._client.hget(self._head, "sequence") or 0)
 
+    def version(self) -> tuple[bytes | None, ...]:
+        """Differs after each commit. Unlike the sequence alone, it also tells a fresh start from the old state."""
+        return tuple(self._client.hmget(self._head, "owner", "sequence"))
+
     def scopes(self) -> dict[str, list[str]]:
         """Each scope's sections."""
         scopes = defaultdict(list)
@@ -139,6 +143,15 @@ class PartitionStore:
     def field(self, scope: str, section: str, key: int) -> bytes | None:
         value: bytes | None = self._client.hget(self._key(section, scope), str(key))
         return value
+
+    def fields(self, scope: str, section: str, keys: Sequence[int]) -> list[bytes]:
+        """Empty where there is none."""
+        return [value or b"" for value in self._client.hmget(self._key(section, scope), keys)] if keys else []
+
+    def scan(self, scope: str, section: str) -> Iterator[tuple[int, bytes]]:
+        """A section that is stored by key, a little at a time, so that its owner's commits are not held up."""
+        for field, value in self._client.hscan_iter(self._key(section, scope), count=2000):
+            yield int(field), value
 
     def _key(self, section: str, scope: str) -> str:
         return f"{self._prefix}{section}:{scope}"

@@ -1,7 +1,7 @@
 """Read-only access to stored scopes, for commands that run beside the daemon."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from streamtd.backends.redis.connection import connect, location
 from streamtd.backends.redis.store import PartitionStore, Store
@@ -18,6 +18,9 @@ class StoredScopes:
     def partitions(self) -> list[PartitionStore]:
         layout = self._store.layout()
         return [self._store.partition(number) for number in range(layout.partitions if layout else 0)]
+
+    def names(self) -> set[str]:
+        return {scope for partition in self.partitions() for scope in partition.scopes()}
 
     def load(self, name: str | None) -> Scope:
         """Without a name: the only scope, or else the default one."""
@@ -41,3 +44,12 @@ class StoredScopes:
 def stored_scopes(settings: Settings) -> Iterator[StoredScopes]:
     with connect(settings, writing=False) as client:
         yield StoredScopes(Store(client, settings.kafka.group_id), settings)
+
+
+def footprint(settings: Settings) -> set[tuple[int, int]] | None:
+    """Differs after every write to the embedded server, and needs no server to tell. None if unknown."""
+    if settings.redis.url is None:
+        with suppress(FileNotFoundError):  # The server is replacing its log.
+            logs = [path.stat() for path in settings.state.dir.glob("**/appendonly.aof*")]
+            return {(log.st_mtime_ns, log.st_size) for log in logs} or None
+    return None
