@@ -71,10 +71,12 @@ def learn(heard: Floats) -> Floats | None:
         return None
     log_prior, log_likelihood, truth = _worlds()
     against, calm = np.rint(_on_lattice(heard)).astype(np.intp)
-    seen = np.bincount(against * _STEPS + calm, minlength=_STEPS**2).astype(np.float32)
-    belief = log_prior + seen @ log_likelihood * min(1, MOST_LESSONS / len(calm))
-    belief = np.exp(np.maximum(belief - belief.max(), -30)).astype(np.float32)
-    odds: Floats = logit(truth @ belief / belief.sum(), dtype=np.float64)
+    seen = np.bincount(against * _STEPS + calm).astype(np.float32) * min(1, MOST_LESSONS / len(calm))
+    points = np.flatnonzero(seen)
+    belief = log_prior + seen[points] @ log_likelihood[points]
+    belief = np.exp(belief - belief.max())
+    likely = np.flatnonzero(belief > 1e-6)
+    odds: Floats = logit(belief[likely] @ truth[likely] / belief[likely].sum())
     # Far from both rates the worlds have no opinion, but one more dispute must never help a claim.
     odds = np.minimum.accumulate(odds.reshape(_STEPS, _STEPS), axis=0)
     return np.maximum.accumulate(odds, axis=1)
@@ -98,7 +100,7 @@ def _on_lattice(heard: Floats) -> Floats:
 
 @cache
 def _worlds() -> tuple[Floats, NDArray[np.float32], NDArray[np.float32]]:
-    """Each world's log prior, and for lattice points × worlds, the log-likelihood and P(true) at even odds."""
+    """The log prior of worlds; the log-likelihood of points × worlds; P(true) of worlds × points, from evens."""
     counts = 2 ** (np.arange(_STEPS) / 2) - 1
     against, calm = (axis.reshape(-1, 1) for axis in np.meshgrid(counts, counts, indexing="ij"))
     rates = np.arange(-12, 6, 0.125)
@@ -130,4 +132,4 @@ def _worlds() -> tuple[Floats, NDArray[np.float32], NDArray[np.float32]]:
     truth = expit(logit(false) - logit(if_false / likelihood) - np.tanh(slope * excess))
     log_prior = -0.5 * (((quiet - QUIET[0]) / QUIET[1]) ** 2 + ((gap - GAP[0]) / GAP[1]) ** 2)
     log_prior += np.log(share * (1 - share))
-    return log_prior, np.log(likelihood, dtype=np.float32), truth.astype(np.float32)
+    return log_prior, np.log(likelihood, dtype=np.float32), truth.T.astype(np.float32, order="C")

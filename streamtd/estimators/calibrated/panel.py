@@ -17,6 +17,7 @@ from streamtd.estimators.calibrated.settling import Settler
 from streamtd.estimators.model import Evidence, Floats
 
 PRIOR_ASSERTIONS = 8.0  # Imagined on each side, for the share that is true and for the rates of features.
+WARM_STEP = 0.02  # In P(true).
 FEATURE_PRIOR = 0.3  # In them, a feature's log-odds are this much above usual if true, and below if false.
 
 
@@ -26,14 +27,12 @@ class Panel:
     numbers: Floats  # Log-odds from how many claimed it,
     sources: Floats  # from who did,
     features: Floats  # and from FC.
-    votes: list[tuple[Channel, Floats]]  # Each channel, and what each claim cast.
+    voters: list[tuple[Channel, Floats]]
 
     def shares(self, assertion: int) -> tuple[Positions, Floats]:
-        regulars, shares = [], []
-        for channel, cast in self.votes:
-            regulars.append(channel.source[channel.assertion == assertion])
-            shares.append(cast[channel.assertion == assertion])
-        return np.concatenate(regulars), np.concatenate(shares)
+        found = [channel.shares(self.belief, voters, assertion) for channel, voters in self.voters]
+        regulars, shares = map(np.concatenate, zip(*found, strict=True))
+        return regulars, shares
 
 
 def consult(evidence: Evidence, crowd: Crowd, outside: Floats, earlier: Floats, settler: Settler) -> Panel:
@@ -45,22 +44,18 @@ def consult(evidence: Evidence, crowd: Crowd, outside: Floats, earlier: Floats, 
     latest: list[Panel] = []
 
     def step(belief: Floats) -> Floats:
-        mass = np.column_stack([belief, 1 - belief])
-        true, false = mass.sum(axis=0) + PRIOR_ASSERTIONS
-        numbers, sources = np.full(len(belief), np.log(true / false)), np.zeros(len(belief))
-        votes = []
-        for channel in channels:
-            weighed = channel.weigh(mass)
-            numbers += weighed.numbers
-            sources += weighed.sources
-            votes.append((channel, weighed.cast))
-        by_features = _by_features(features, mass)
-        latest[:] = [Panel(belief, numbers, sources, by_features, votes)]
+        weighed = [channel.weigh(belief) for channel in channels]
+        true, false = belief.sum() + PRIOR_ASSERTIONS, (1 - belief).sum() + PRIOR_ASSERTIONS
+        numbers = np.log(true / false) + np.sum([each.numbers for each in weighed], axis=0)
+        sources = np.sum([each.sources for each in weighed], axis=0)
+        by_features = _by_features(features, belief)
+        voters = [(channel, each.voters) for channel, each in zip(channels, weighed, strict=True)]
+        latest[:] = [Panel(belief, numbers, sources, by_features, voters)]
         return evidence.as_labelled(expit(outside + numbers + sources + by_features))
 
     support = sum(channel.counts for channel in channels) + features.sum(axis=0)
     guess = expit(outside + (support - support.mean()) / (support.std() + 1))
-    settler.settle(step, evidence.as_labelled(np.where(np.isnan(earlier), guess, earlier)))
+    settler.settle(step, evidence.as_labelled(np.where(np.isnan(earlier), guess, earlier)), WARM_STEP)
     return latest[0]
 
 
@@ -85,9 +80,10 @@ def _channels(evidence: Evidence, crowd: Crowd) -> list[Channel]:
     return [independent, Channel(*relays, np.zeros(shape[1]), 0, prompted)]
 
 
-def _by_features(features: Floats, mass: Floats) -> Floats:
-    usual = (features.sum(axis=1, keepdims=True) + 1) / (len(mass) + 2)
+def _by_features(features: Floats, belief: Floats) -> Floats:
+    mass = np.array([belief, 1 - belief])
+    usual = (features.sum(axis=1, keepdims=True) + 1) / (len(belief) + 2)
     imagined = PRIOR_ASSERTIONS * expit(logit(usual) + np.array([FEATURE_PRIOR, -FEATURE_PRIOR]))
-    p, q = ((features @ mass + imagined) / (mass.sum(axis=0) + PRIOR_ASSERTIONS)).T
+    p, q = ((features @ mass.T + imagined) / (mass.sum(axis=1) + PRIOR_ASSERTIONS)).T
     odds: Floats = (logit(p) - logit(q)) @ features + np.log((1 - p) / (1 - q)).sum()
     return odds

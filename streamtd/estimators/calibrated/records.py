@@ -50,24 +50,8 @@ def votes(
     A record is the voter's `past` and the `mass` of the assertions that it `backs`.
     """
     totals = past + PRIOR_CLAIMS * np.array([average, 1 - average])
-    return left_out(voter, assertion, backs, mass, totals, np.full(len(past), 1 / average - 1), summed=False)
-
-
-def left_out(
-    voter: Positions,
-    assertion: Positions,
-    backs: NDArray[np.bool_],
-    mass: Floats,
-    totals: Floats,
-    scale: Floats,
-    summed: bool,
-) -> Floats:
-    """For each link, log(scale × true / false) of its voter's `totals` without the link's own mass.
-
-    Unless the links' mass is `summed` in `totals` already, it is added first.
-    """
     ratios = np.empty(len(voter))
-    _leave_one_out(voter, assertion, backs, mass, np.ascontiguousarray(totals), scale, summed, ratios)
+    _leave_one_out(voter, assertion, backs, mass, totals, 1 / average - 1, ratios)
     return np.log(ratios, out=ratios)
 
 
@@ -78,17 +62,17 @@ def _leave_one_out(
     backs: NDArray[np.bool_],
     mass: Floats,
     totals: Floats,
-    scale: Floats,
-    summed: bool,
+    scale: float,
     ratios: Floats,
 ) -> None:
-    for link in range(0 if summed else len(voter)):
-        for side in range(2):
-            totals[voter[link], side] += backs[link] * mass[assertion[link], side]
+    for link in range(len(voter)):
+        if backs[link]:
+            totals[voter[link], 0] += mass[assertion[link], 0]
+            totals[voter[link], 1] += mass[assertion[link], 1]
     for link in range(len(voter)):
         true = totals[voter[link], 0] - backs[link] * mass[assertion[link], 0]
         false = totals[voter[link], 1] - backs[link] * mass[assertion[link], 1]
-        ratios[link] = scale[voter[link]] * true / false
+        ratios[link] = scale * true / false
 
 
 @dataclass(frozen=True)

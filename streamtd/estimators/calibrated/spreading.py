@@ -18,6 +18,7 @@ CARRY = 0.7  # The share that each further step passes on.
 LITTLE_OVERLAP = 4.0  # So many shared accounts are needed to pass on half as much as a whole audience does.
 ACTIVITY_DISCOUNT = 0.25  # An account links each pair of its n assertions by 1 / n to this power.
 GAIN = 3.0  # Brings what arrives to about the scale of log-odds.
+WARM_STEP = 0.001
 FEW_LABELS = 0.03  # Below this share of labelled assertions, what they spread fades out.
 
 
@@ -49,7 +50,7 @@ def spread(evidence: Evidence, crowd: Crowd, average: float, earlier: Floats, se
         following: Floats = back @ (audience @ sent) - itself * sent
         return following
 
-    lanes = settler.settle(step, earlier)
+    lanes = settler.settle(step, earlier, WARM_STEP)
     heard = np.ones((assertions, LANES))
     heard[labelled] = LANES / (LANES - 1)
     heard[labelled, lane] = 0
