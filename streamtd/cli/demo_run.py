@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,6 +29,7 @@ from streamtd.daemon.standalone import standalone
 from streamtd.daemon.warm_up import warm_up
 from streamtd.evaluation.metrics import Outcomes, always_true, measure
 from streamtd.evaluation.simulator import Simulation, simulate
+from streamtd.events.labels import Label
 from streamtd.pipeline.inspection import placements
 from streamtd.pipeline.scope import Scope
 from streamtd.settings import EstimationSettings, Settings, StateSettings
@@ -37,6 +39,7 @@ from streamtd.window.settings import WindowSettings
 
 _RATE = 200  # Events a second.
 _EVENTS_AT_ONCE = 40
+_STORIES_PER_FACT_CHECK = 10
 _PAPER_ESTIMATORS = ("em-multif", "pem-multif", "cem-multif")
 _WINDOW = timedelta(minutes=2)  # A simulated story is over within seconds.
 
@@ -58,6 +61,10 @@ def run_demo(seconds: float, user: Settings) -> None:
     with event.install_listener("numba:compile", _CompilerNotice()):
         warm_up(Toolkit(settings), scores=True)
 
+    checked = next(simulate(simulation)).answers[::_STORIES_PER_FACT_CHECK]
+    labels = [Label(post_id=post, label=true) for post, true in checked]
+    print(f"Stories that come with a simulated fact-check, to learn from: {len(labels)}.")
+
     stop = stop_requests()
     answers: dict[str, bool] = {}
     with ExitStack() as stack:
@@ -71,7 +78,7 @@ def run_demo(seconds: float, user: Settings) -> None:
         replay, metrics = stack.enter_context(standalone(settings, True, emit))
         addresses = f"Page: {_serve_page(stack, settings)}   Metrics: {metrics}"
         with _display(f"{seconds:g} seconds of simulated data. Ctrl-C stops it.\n{addresses}") as show:
-            replay.run("simulation", partial(_paced, simulation, answers, stop), True, [], stop)
+            replay.run("simulation", partial(_paced, simulation, answers, stop), True, labels, stop)
         if not stop.is_set():
             with stored_scopes(settings) as stored:
                 print(*_comparison(stored.load(None), answers), sep="\n")
@@ -138,7 +145,12 @@ def _display(heading: str) -> Iterator[Show]:
 def _comparison(scope: Scope, answers: dict[str, bool]) -> Iterator[str]:
     keys = placements(scope, keys_of(list(answers))).assertions.tolist()
     verdicts = [orjson.loads(scope.ledger.records.get(key, b"{}")) for key in keys]
-    truth = np.array(list(answers.values()), np.bool_)
+    unchecked = [not verdict.get("labelled") for verdict in verdicts]
+    verdicts = list(compress(verdicts, unchecked))
+    if not verdicts:
+        yield "\nThe stream was too short to hold a story to compare with its answer."
+        return
+    truth = np.array(list(compress(answers.values(), unchecked)), np.bool_)
     decided = np.array(
         [verdict.get("verdict", "unverified") != "unverified" for verdict in verdicts], np.bool_
     )
@@ -148,11 +160,9 @@ def _comparison(scope: Scope, answers: dict[str, bool]) -> Iterator[str]:
     }
     headline = outcomes[scope.settings.estimation.algorithm]
     right, wrong = (int((decided & side).sum()) for side in (headline.right, ~headline.right))
-    yield (
-        f"\nAgainst the simulation's answers for {len(truth)} stories: {right} verdicts right, {wrong} wrong, "
-        f"{len(truth) - right - wrong} left unverified."
-    )
-    yield f"\n  {'estimator':<18} accuracy  Brier (lower is better)"
+    yield f"\nAgainst the simulation's answers, for the {len(truth)} stories with no fact-check:"
+    yield f"{right} verdicts right, {wrong} wrong, {len(truth) - right - wrong} left unverified."
+    yield f"\n  {'cut at P = 0.5':<18} accuracy  Brier (lower is better)"
     for name, outcome in (outcomes | {"always true": always_true(headline)}).items():
         metrics = measure(outcome)
         yield f"  {name:<18} {metrics.accuracy:>8.0%}  {metrics.brier:.3f}"

@@ -44,7 +44,10 @@ def test_ends_with_a_comparison_and_touches_no_state_of_the_users(redis_server, 
         shown = process.stdout.read()
     assert re.search(r"^unverified +P\(true\) 0\.\d\d", shown, re.MULTILINE)
     stories, *parts = map(
-        int, re.search(r"(\d+) stories: (\d+) .* right, (\d+) wrong, (\d+) left", shown).groups()
+        int,
+        re.search(
+            r"(\d+) stories with no fact-check:\n(\d+) verdicts right, (\d+) wrong, (\d+) left", shown
+        ).groups(),
     )
     assert stories == sum(parts) > 0
     assert re.search(r"pem-multif +\d+%", shown)
