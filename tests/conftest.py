@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -10,6 +11,8 @@ from tests.harness.servers import Broker, RedisServer
 # Seeded, and without deadlines, since the first example may have to wait for the compiler.
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+logging.getLogger("kafka").setLevel(logging.CRITICAL)  # It logs every retry of a fault that is on purpose.
 
 QUICK = {
     "window.step": "200ms",

@@ -141,6 +141,7 @@ def admit(
             tables.follows.rows[slot].time = step.time
             touch(tables.follows, slot)
             if new:
+                tables.follows.rows[slot].since = step.time
                 add_follow(tables, step.author, step.parent)
             else:
                 step.outcome = DUPLICATE

@@ -6,7 +6,7 @@ from streamtd.core.compiled import compiled
 from streamtd.core.marks import DEPENDENT, HEDGED, PASTED, SUPPORT
 from streamtd.core.table import NONE, end, find, obtain, touch
 from streamtd.events.columns import ECHO, HAS_MEDIA, HAS_URL, ORIGINAL
-from streamtd.window.influence import count_reposts
+from streamtd.window.influence import add_repost
 from streamtd.window.layout import (
     COUNTS,
     FEATURE_SHIFT,
@@ -53,10 +53,9 @@ def enter(tables: Views, slot: int) -> None:
     assertion.reach += cell.ever == 0
     assertion.posts += 1
     _include(cell, post)
-    if post.flags & LIVE:
-        assertion.live += 1
-        if post.via != NONE:
-            count_reposts(tables, post.author, post.via, 1)
+    assertion.live += post.flags & LIVE != 0
+    if post.via != NONE:
+        add_repost(tables, slot, post.flags & LIVE != 0)
 
 
 @compiled
@@ -67,7 +66,7 @@ def withdraw(tables: Views, slot: int, flags: int) -> None:
     if post.flags & LIVE:
         assertion.live -= 1
         if post.via != NONE:
-            count_reposts(tables, post.author, post.via, -1)
+            tables.edges.rows[find(tables.edges, pair(post.author, post.via))].strength -= 1
     if flags & COUNTS:
         assertion.posts -= 1
     post.flags &= ~flags

@@ -13,6 +13,7 @@ from streamtd.core.table import Rows
 from streamtd.events.columns import NO_TIME
 
 QUORUM = 3
+_YEAR = 365 * 86_400_000
 WHOLE_SCOPE = 0  # The first row hears every lane, as a thin stream may never fill one lane's quorum.
 
 LANE = np.dtype(
@@ -37,11 +38,13 @@ def vote(lanes: Rows, row: int, author: int, time: int) -> bool:
         lane.voters[seat], lane.votes[seat] = lane.voters[seat - 1], lane.votes[seat - 1]
         seat -= 1
     lane.voters[0], lane.votes[0] = author, time
+    earliest = time
     for seat in range(1, QUORUM):
-        time = min(time, lane.votes[seat])
-    if time <= lane.progress:
+        earliest = min(earliest, lane.votes[seat])
+    # Until there is progress nothing can be late, so a post dated 1970 could be among the first voters.
+    if earliest <= lane.progress or (lane.progress == NO_TIME and earliest < time - _YEAR):
         return False
-    lane.progress = time
+    lane.progress = earliest
     return True
 
 

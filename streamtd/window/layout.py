@@ -41,6 +41,7 @@ POST = (
 POST_LINKS = (
     ("next", "<i4"),  # In its cell, or among those that wait for the same parent.
     ("waiting", "<i4"),  # The first that waits for it.
+    ("earlier_repost", "<i4"),  # By the same account, of the same account.
 )
 ACCOUNT = (("record", "<f4", (2,)), ("record_time", "<i8"))  # From assertions that are forgotten.
 ACCOUNT_LINKS = (("influence", "<i4"),)  # The first edge to an account that it listens to.
@@ -55,7 +56,7 @@ ASSERTION = (
     ("established", "?"),  # It has had a verdict.
 )
 ASSERTION_COUNTS = (("posts", "<i4"), ("live", "<i4"), ("reach", "<i4"), ("samples", "u1", (4,)))
-FOLLOW_TIME = (("time", "<i8"),)
+FOLLOW = (("time", "<i8"), ("since", "<i8"))  # The watermark when it was last sent, and first.
 CELL = (
     ("first_claim", "<i8"),
     ("head", "<i4"),
@@ -64,7 +65,11 @@ CELL = (
     ("manner", "u1"),  # DEPENDENT, HEDGED and PASTED, as its first claim had them.
     ("stale", "?"),  # It lost a post, and has to be summed up again.
 )
-EDGE = (("reposts", "<i4"), ("next", "<i4"))
+EDGE = (
+    ("strength", "<i4"),  # Reposts in the window. A follow counts as enough of them.
+    ("latest", "<i4"),  # Of its reposts.
+    ("next", "<i4"),  # Of the same follower's edges.
+)
 WORDING = (("author", "<i4"),)
 
 
@@ -83,7 +88,7 @@ class Tables:
         self.posts = Table(POST, POST_LINKS)
         self.accounts = Table(ACCOUNT, ACCOUNT_LINKS)
         self.assertions = Table(ASSERTION, ASSERTION_COUNTS, page_bits=6)
-        self.follows = Table(FOLLOW_TIME)  # By (follower, followee).
+        self.follows = Table(FOLLOW)  # By (follower, followee).
         self.cells = Table(derived=CELL)  # By (account, assertion).
         self.edges = Table(derived=EDGE)  # By (follower, followee).
         self.wordings = Table(derived=WORDING)  # By (assertion, wording).

@@ -84,6 +84,7 @@ def _tally(reports: Reports, entry: int, column: int, bits: int, manner: int) ->
 @compiled
 def _copy_entries(
     tables: Views,
+    length: int,
     columns: Slots,
     expired: NDArray[np.bool_],
     rows: Slots,
@@ -105,7 +106,7 @@ def _copy_entries(
         source[entries], assertion[entries] = rows[account], column
         manner = cell.manner
         if cell.ever & SUPPORT and not manner & DEPENDENT and tables.accounts.rows[account].influence != NONE:
-            manner |= DEPENDENT * heard_it_first(tables, account, slot, cell.first_claim)
+            manner |= DEPENDENT * heard_it_first(tables, account, slot, cell.first_claim, length)
         _tally(window, entries, column, cell.ever if expired[column] else cell.live, manner)
         _tally(remembered, entries, column, cell.ever, manner)
         entries += 1
@@ -130,7 +131,7 @@ def decayed(rows: NDArray[np.void], now: int, half_life: int) -> NDArray[np.floa
 
 
 def take_snapshot(
-    tables: Tables, labels: Labels, chosen: Slots, now: int, half_life: int, with_influence: bool
+    tables: Tables, labels: Labels, chosen: Slots, now: int, length: int, half_life: int, with_influence: bool
 ) -> Snapshot:
     assertions, cells = tables.assertions.rows, len(tables.cells)
     columns = np.full(len(assertions), NONE, np.int32)
@@ -140,7 +141,9 @@ def take_snapshot(
     spans = [Reports(np.empty(cells, np.uint8), np.zeros((len(chosen), 6), np.int32)) for _ in range(2)]
     expired = assertions["live"][chosen] == 0
     views = tables.views()
-    entries, sources = _copy_entries(views, columns, expired, rows, accounts, source, assertion, *spans)
+    entries, sources = _copy_entries(
+        views, length, columns, expired, rows, accounts, source, assertion, *spans
+    )
     window, remembered = (span._replace(marks=span.marks[:entries]) for span in spans)
     accounts = accounts[:sources]
 
@@ -154,7 +157,7 @@ def take_snapshot(
     influence = None
     if with_influence:
         edges = tables.edges.rows
-        keys = edges["key"][edges["reposts"] >= REPOSTS_FOR_INFLUENCE]
+        keys = edges["key"][edges["strength"] >= REPOSTS_FOR_INFLUENCE]
         followers, followees = (rows[slots] for slots in unpair_all(keys))
         present = (followers != NONE) & (followees != NONE)
         influence = (followers[present], followees[present])

@@ -207,7 +207,9 @@ class Window:
 
     def _snapshot(self, chosen: NDArray[np.intp], with_influence: bool) -> Snapshot:
         slots, now = chosen.astype(np.int32), self.clock.front
-        return take_snapshot(self.tables, self.labels, slots, now, self._half_life, with_influence)
+        return take_snapshot(
+            self.tables, self.labels, slots, now, self.length, self._half_life, with_influence
+        )
 
     def _parts(self) -> dict[str, Stored]:
         return {**self.tables.stored(), "names": self.names, "samples": self.samples, "labels": self.labels}

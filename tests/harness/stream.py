@@ -1,6 +1,7 @@
 """One scope, driven in this process."""
 
 import json
+from functools import cache
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from streamtd.window.batch import Batch, pack, unpack
 NOW = 1_700_000_000_000
 
 
+@cache
+def toolkit(**settings):
+    return Toolkit(load_settings(flags={name.replace("__", "."): value for name, value in settings.items()}))
+
+
 class Stream:
     def __init__(self, **settings):
-        self.toolkit = Toolkit(
-            load_settings(flags={name.replace("__", "."): v for name, v in settings.items()})
-        )
+        self.toolkit = toolkit(**settings)
         self.scope = self.toolkit.new_scope("default")
         self.stored, self.history = {}, []
 
@@ -66,6 +70,7 @@ class Stream:
 
     def restart(self):
         self.save()
+        self._collect()
         self.scope = self.toolkit.new_scope("default")
         self.scope.restore({section: dict(fields) for section, fields in self.stored.items()})
         return self

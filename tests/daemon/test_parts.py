@@ -1,0 +1,83 @@
+"""The daemon's small parts, apart from the loops that the integration tests run."""
+
+import json
+
+import numpy as np
+import pytest
+
+from streamtd.backends.kafka.sending import Outgoing
+from streamtd.backends.redis.store import Checkpoint, FencedError, Store
+from streamtd.daemon.health import STALL_SECONDS, Health
+from streamtd.daemon.leads import Leads
+from streamtd.daemon.outbox import Outbox
+from streamtd.events.decoder import Decoder
+from streamtd.pipeline.intake import packed_batches
+from streamtd.verdicts.model import Update, tombstone
+from streamtd.window.batch import unpack
+from tests.harness.posts import post
+from tests.harness.stream import toolkit
+
+
+def decode(events):
+    return Decoder().decode([json.dumps(event).encode() for event in events])
+
+
+def test_a_loop_is_stuck_if_it_stops_turning_but_not_while_it_waits_for_a_dependency():
+    now = [0.0]
+    health = Health(lambda: now[0])
+    health.beat()
+    with health.waiting_for("redis"):
+        now[0] += 2 * STALL_SECONDS
+        assert (health.stuck(), list(health.problems())) == ([], ["redis"])
+    assert (health.stuck(), health.problems()) == ([], {})
+    now[0] += 2 * STALL_SECONDS
+    assert len(health.stuck()) == 1
+
+
+def test_a_commit_is_applied_once_and_only_by_the_owner(redis_server):
+    store = Store(redis_server.client, "group")
+    old, new = store.partition(0), store.partition(0)
+    old.claim()
+    old.commit(Checkpoint(1, 10, "log", b"unsent"), {"a:b": {"posts": {"0": b"first", "1": b"second"}}})
+    assert new.claim() == (Checkpoint(1, 10, "log", b"unsent"), False)
+    with pytest.raises(FencedError):
+        old.commit(Checkpoint(2, 20, "log", b""), {"a:b": {"posts": {"0": b"stale"}}})
+    old.clear_outbox()
+    assert new.claim() == (Checkpoint(1, 10, "log", b"unsent"), True)
+    for content in (b"changed", b"repeated"):
+        new.commit(Checkpoint(2, 30, "log", b""), {"a:b": {"posts": {"0": content, "1": None}}})
+    assert new.load("a:b", new.scopes()["a:b"]) == {"posts": {"0": b"changed"}}
+
+
+def test_an_outbox_comes_back_as_it_was_stored():
+    letter = Outgoing("dead", b"\xff\n\x00", None, [("reason", b"why\n")])
+    outbox = Outbox([Update.of(tombstone("s", "s:1", 3))], [letter])
+    assert Outbox.unpack(outbox.pack()) == outbox
+    assert Outbox.unpack(Outbox([], []).pack()) == ([], [])
+
+
+def test_a_partition_is_paused_only_when_it_is_far_ahead_of_one_with_a_backlog():
+    leads = Leads(window_length=3_600_000)
+    decoded, lanes = (
+        decode([post(n, hours=100 if n else 0) for n in range(10_001)]),
+        np.ones(10_001, np.uint16),
+    )
+    lanes[0] = 0
+    paused = []
+    for _ in range(6):
+        leads.note(decoded, lanes)
+        paused.append(leads.far_ahead({0, 1}))
+    assert paused == [set()] * 5 + [{1}]
+    assert leads.far_ahead({1}) == set()
+
+
+def test_batches_fit_a_record_and_merge_partitions_by_time():
+    events = [post(n, hours=n % 200, text="字" * (20_000 if n % 50 < 5 else 5)) for n in range(400)]
+    lanes = np.repeat([3, 5], 200).astype(np.uint16)
+    packed = [value for _, value in packed_batches(toolkit().reader, decode(events), lanes, 6, 0, 0)]
+    assert max(map(len, packed)) < 1_000_000
+    batches = list(map(unpack, packed))
+    assert [name for batch in batches for name in batch.events.ids] == [
+        str(n + k) for n in range(200) for k in (0, 200)
+    ]
+    assert np.concatenate([batch.lanes for batch in batches]).tolist() == [3, 5] * 200
