@@ -24,20 +24,13 @@ from streamtd.estimators.calibrated.crowd import (
 )
 from streamtd.estimators.model import Floats
 
-FALSE_SHARES = (
-    0.3,
-    0.5,
-)  # Of all assertions. Within this range, as many are taken to be false as are challenged.
-FIDELITY = 0.9  # How far being challenged goes with being false, when the two are as common as each other.
 SPREAD = 0.8  # In log-odds: dispute rates differ this much for reasons other than truth.
-MOST_LESSONS = 400  # No world is exactly right, so no more assertions' worth of certainty than this.
-QUIET = (-3.5, 2.0)  # Mean and deviation of the priors, in log-odds.
-GAP = (2.0, 1.0)
-OUTCRY_SHARE, OUTCRY_GAP = (
-    0.005,
-    3.0,
-)  # In any world, a few assertions are disputed far beyond the quiet rate.
+QUIET, GAP = (-3.5, 2.0), (2.0, 1.0)  # Mean and deviation of their priors, in log-odds.
+OUTCRY_SHARE, OUTCRY_GAP = 0.005, 3.0  # In any world, a few are disputed far beyond the quiet rate.
+FALSE_SHARES = 0.25, 0.5  # Within this range, as many assertions are taken to be false as are challenged.
+FIDELITY = 0.9  # How far being challenged then goes with being false.
 SLOPE = 0.5  # Log-odds of truth lost for each log-odds of dispute rate, where the two rates are close.
+MOST_LESSONS = 400  # No world is exactly right, so no more assertions' worth of certainty than this.
 SURPRISE = 4.0  # A crowd may be this many times newer than usual before it is taken for a brigade.
 
 # By role. A bare repost says much less than words of one's own, and an echoed dispute adds nothing.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.calibrated import disputes, panel, vetting
-from streamtd.estimators.calibrated.crowd import HEDGER, Crowd, Shares
+from streamtd.estimators.calibrated.crowd import FIRST_HAND, HEDGER, Crowd, Shares
 from streamtd.estimators.calibrated.memory import Memory, State
 from streamtd.estimators.calibrated.records import WITNESSES, record_of, true_share, trust
 from streamtd.estimators.calibrated.settling import Settler
@@ -53,10 +53,12 @@ class Signals:
         lattice, disputed, expired = self._hear_disputes()
         presence = vetting.presence(crowd, evidence.exposed is not None)
         by_panel = self._consult_panel(presence, disputed) if presence else 0
-        vouched = self._check_records(record_of(disputed + by_panel, evidence.labels), expired, presence)
+        self._check_records(record_of(disputed + by_panel, evidence.labels), expired, presence)
         if lattice is not None:
             by_regulars = np.minimum(disputes.judge(lattice, disputes.voices(crowd.regulars)), 0)
-            self.values["disputes"] = disputed = disputed + vouched * np.maximum(by_regulars - disputed, 0)
+            self.values["disputes"] = disputed = disputed + self._vouched() * np.maximum(
+                by_regulars - disputed, 0
+            )
         if len(crowd.source) and not np.isnan(evidence.labels).all():
             self._spread_labels(average_label)
         # Trust is left out of the record that it grows from, or a reputation would feed on itself.
@@ -91,15 +93,22 @@ class Signals:
         said: Floats = scale * odds
         return said
 
-    def _check_records(self, mass: Floats, expired: Floats, presence: float) -> Floats | float:
-        """Gives, from 0 to 1, how well each assertion's witnesses vouch for it."""
-        if not mass.any() and not self._crowd.past.any():
-            return 0
-        votes = trust(self._crowd, mass, true_share(*mass.sum(axis=0) + expired))
-        for group, name in enumerate(("witness_records", "audience_records", "critic_records")):
-            self.values[name] = levelled(votes.pooled[group]) * (1 - SHARED_WITH_PANEL * presence)
-            self.shares[name] = partial(votes.shares, group)
-        vouched: Floats = np.clip(votes.pooled[WITNESSES] / GOOD_RECORD, 0, 1)
+    def _check_records(self, mass: Floats, expired: Floats, presence: float) -> None:
+        self._witness_records = np.zeros(len(mass))
+        if mass.any() or self._crowd.past.any():
+            votes = trust(self._crowd, mass, true_share(*mass.sum(axis=0) + expired))
+            self._witness_records = votes.pooled[WITNESSES]
+            for group, name in enumerate(("witness_records", "audience_records", "critic_records")):
+                self.values[name] = levelled(votes.pooled[group]) * (1 - SHARED_WITH_PANEL * presence)
+                self.shares[name] = partial(votes.shares, group)
+
+    def _vouched(self) -> Floats:
+        """From 0 to 1: how far an assertion's witnesses shield it from disputes by strangers.
+
+        Three regulars with no record either way go halfway, which leaves it unverified.
+        """
+        regulars = np.clip(self._crowd.regulars[FIRST_HAND].sum(axis=0) - 1, 0, 2)
+        vouched: Floats = np.clip(self._witness_records / GOOD_RECORD + regulars / 4, 0, 1)
         return vouched
 
     def _spread_labels(self, average: float) -> None:

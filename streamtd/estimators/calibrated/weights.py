@@ -17,7 +17,7 @@ class Signal(NamedTuple):
 
 SIGNALS = {
     "prior": Signal("prior", 0.1, 0.4),
-    "witness_records": Signal("sources", 1.8, 0.6, 0.4),
+    "witness_records": Signal("sources", 1.8, 1.0, 0.4),
     "audience_records": Signal("sources", 1.0, 0.6, 0.1),
     "critic_records": Signal("sources", 1.0, 0.5, 0.2),
     "shared_audience": Signal("sources", 1.0, 1.2, 0.1),
@@ -25,15 +25,18 @@ SIGNALS = {
     "panel_numbers": Signal("corroboration", 0.8, 0.3),
     "panel_features": Signal("features", 0.8, 0.2),
     "witnesses": Signal("corroboration", 0.2, 0.5),
-    "reach": Signal("corroboration", 0, 0.4),
+    "reach": Signal("corroboration", 0, 0.7),
     "disputes": Signal("disputes", 1.0, 0.3, 0.3),
     "hedging": Signal("features", -0.2, 0.4),
     "wording": Signal("wording", 0, 2.0, 0),
 }
 FEATURE = Signal("features", 0, 0.3)  # Each row of FC. Anyone can add a link, so it has to earn its weight.
 
-# Fact-checkers pick what they check. Even if all their labels agree, that alone decides no other assertion.
+# Fact-checkers pick what they check, so their labels are no fair sample. Only part of their lean towards
+# true or false is believed, and even if they all agree, that alone decides no other assertion.
+_BELIEVED_LEAN = 0.7
 _STRONGEST_PRIOR = float(logit(0.7))
+_TEMPERING = 0.15  # For the same reason, weights fit the labelled better than the rest, by about this share.
 
 
 def fit_weights(signals: list[Signal], values: Floats, labels: Floats) -> tuple[Floats, Floats]:
@@ -64,5 +67,6 @@ def fit_weights(signals: list[Signal], values: Floats, labels: Floats) -> tuple[
         if np.abs(step).max() <= 1e-4:
             break
         current = lower
-    weights[0] = np.clip(weights[0], -_STRONGEST_PRIOR, _STRONGEST_PRIOR)
-    return weights, origins
+    lean = logit((labels.sum() + 2) / (len(labels) + 4))
+    weights[0] = np.clip(weights[0] - (1 - _BELIEVED_LEAN) * lean, -_STRONGEST_PRIOR, _STRONGEST_PRIOR)
+    return weights * (1 - _TEMPERING * len(labels) / (len(labels) + 20)), origins

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from streamtd.estimators.alignment import NEW, positions_in
 from streamtd.estimators.calibrated.crowd import Positions
-from streamtd.estimators.calibrated.records import votes
 from streamtd.estimators.model import Floats
 
 KEPT_WORDS = 32  # Of a labelled assertion that has left the window.
-GAIN = 3.0  # Brings the votes to about the scale of log-odds.
+MOST_VOTERS = 32  # A word in more labelled assertions links none, which keeps the cost linear.
+LITTLE_LIKENESS = 0.2  # Neighbours that are this alike in all carry half their vote.
+GAIN = 4.0  # Brings the votes to about the scale of log-odds.
 
 
 class Words(NamedTuple):
@@ -37,16 +38,19 @@ class Words(NamedTuple):
 
 
 def by_wording(words: Words, labels: Floats, average: float) -> Floats:
-    """Each word votes as a source does, by its record on other labelled assertions. Rare words weigh most."""
-    keys = words.key.astype(np.int64)
-    vocabulary = np.unique(keys[~np.isnan(labels).take(words.assertion)])
-    found = positions_in(vocabulary, keys)
-    entries = np.flatnonzero(found != NEW)
-    voter, assertion = found[entries].astype(np.int32), words.assertion[entries]
-    mass = (labels[:, None] == (1, 0)).astype(np.float64)
-    backs, past = np.ones(len(voter), np.bool_), np.zeros((len(vocabulary), 2))
-    rarity = 1 - np.log(np.bincount(voter)) / np.log(len(labels) + 2)
-    cast = votes(voter, assertion, backs, mass, past, average) * rarity.take(voter)
-    lengths = np.bincount(words.assertion, minlength=len(labels))
-    lean: Floats = GAIN * np.bincount(assertion, cast, len(labels)) / np.sqrt(lengths + 1)
+    """The vote of the other labelled assertions, each by the square of its TF-IDF cosine."""
+    vocabulary, word, uses = np.unique(words.key, return_inverse=True, return_counts=True)
+    rarity = np.log((len(labels) + 1) / uses).take(word)
+    rarity /= np.sqrt(np.bincount(words.assertion, rarity**2)).take(words.assertion)
+    labelled = ~np.isnan(labels).take(words.assertion)
+    voters = np.bincount(word[labelled], minlength=len(vocabulary)).take(word)
+    linking = (voters > 0) & (voters <= MOST_VOTERS)
+    texts, answered = (
+        sparse.csr_array((rarity[each], (words.assertion[each], word[each])), (len(labels), len(vocabulary)))
+        for each in (linking, linking & labelled)
+    )
+    alike = (texts @ answered.T).tocoo()
+    weight = alike.data**2 * (alike.row != alike.col)
+    votes = np.bincount(alike.row, weight * (labels.take(alike.col) - average), len(labels))
+    lean: Floats = GAIN * votes / (np.bincount(alike.row, weight, len(labels)) + LITTLE_LIKENESS)
     return lean

@@ -1,0 +1,111 @@
+"""Panels, warm starts, and what outlives the window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from streamtd import estimate
+from streamtd.core.marks import COMMENT, SUPPORT
+from streamtd.estimators import calibrated
+from streamtd.estimators.model import Options
+from tests.estimators.test_calibrated import REPOST, evidence_of, fit, policed
+from tests.estimators.worlds import draw
+
+DEFAULT = "calibrated-multif"
+
+
+def every_tenth(truth):
+    return np.where(np.arange(len(truth)) % 10 == 0, truth, np.nan)
+
+
+@pytest.mark.parametrize(("sources", "assertions"), [(25, 600), (40, 200), (100, 100)])
+def test_it_matches_em_multif_on_the_papers_model(sources, assertions):
+    worlds = [draw(seed, sources, assertions) for seed in range(5)]
+    truth = np.concatenate([world.truth for world in worlds])
+    ours, theirs = (
+        np.concatenate([estimate(world.sc, world.fc, world.d, name).probability for world in worlds])
+        for name in (DEFAULT, "em-multif")
+    )
+    right = (ours > 0.5) == truth
+    assert right.mean() >= np.mean((theirs > 0.5) == truth) - 0.02
+    decided = np.abs(ours - 0.5) >= 0.3
+    assert decided.mean() > 0.5
+    assert right[decided].mean() > 0.9
+
+
+def test_a_panel_with_few_witnesses_leans_the_right_way_but_gives_no_verdicts():
+    world = draw(0, 12, 1000)
+    ours, theirs = (
+        estimate(world.sc, world.fc, world.d, name).probability for name in (DEFAULT, "em-multif")
+    )
+    assert np.mean((ours > 0.5) == world.truth) >= np.mean((theirs > 0.5) == world.truth) - 0.02
+    assert np.abs(ours - 0.5).max() < 0.3
+
+
+@pytest.mark.parametrize("mean", [2, 5, 50])
+def test_popularity_alone_decides_nothing(mean):
+    rng = np.random.default_rng(mean)
+    assertion = np.repeat(np.arange(400), rng.geometric(1 / mean, 400))
+    source = rng.integers(len(assertion) // 4, size=len(assertion))
+    sc = sparse.coo_array((np.ones(len(source)), (source, assertion)))
+    assert np.abs(estimate(sc, algorithm=DEFAULT).probability - 0.5).max() < 0.3
+
+
+def test_a_flood_of_new_witnesses_does_not_sway_a_panel():
+    world = draw(0, 100, 100)
+    target = np.flatnonzero(~world.truth)[0]
+    flood = np.tile(np.arange(100) == target, (200, 1))
+    result = estimate(np.vstack([world.sc, flood]), world.fc, np.vstack([world.d, 0 * flood]), DEFAULT)
+    assert result.probability[target] < 0.2
+    assert np.mean((result.probability > 0.5) == world.truth) > 0.95
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_warm_rounds_track_a_cold_fit_and_never_drift(labelled):
+    world = draw(1, 30, 600)
+    arrival = np.random.default_rng(1).random(world.sc.shape)
+    given = {"fc": world.fc, "d": world.d, "algorithm": DEFAULT}
+    given["labels"] = every_tenth(world.truth) if labelled else None
+    warm = None
+    for share in np.linspace(0.9, 1, 11):
+        warm = estimate(world.sc & (arrival <= share), warm_start=warm, **given)
+    cold, again = estimate(world.sc, **given), estimate(world.sc, warm_start=warm, **given)
+    np.testing.assert_allclose(warm.probability, cold.probability, atol=0.02)
+    assert warm.iterations * 3 <= cold.iterations
+    assert again.iterations == 1
+    np.testing.assert_allclose(again.probability, warm.probability, atol=1e-6)
+
+
+def test_dispute_rates_outlive_the_window():
+    result = None
+    for number, story in enumerate(policed(60)):
+        result = fit([story], result, ids=[number])
+    quiet = [{SUPPORT: 1, REPOST: 40, COMMENT: 40}]
+    later = fit(quiet, result, ids=[99])
+    assert later.probability[0] > 0.8 > 0.7 > fit(quiet).probability[0]
+    assert fit(quiet, later, ids=[99]).probability[0] == later.probability[0]
+
+
+def test_weights_outlive_the_window_and_a_withdrawal_undoes_them():
+    def round_of(ids, labels, earlier):
+        evidence = evidence_of([{SUPPORT: 1, REPOST: 5}] * len(ids), labels, ids=ids)
+        linked = np.tile(np.array(ids) % 2 == 0, (3, 1))
+        return calibrated.fit(replace(evidence, features=linked), Options(), earlier)
+
+    checked = list(range(100))
+    taught = round_of(checked, {number: 1 - number % 2 for number in checked}, None)
+    with_links, without = round_of([100, 101], {}, taught).probability
+    assert with_links > 0.75 > 0.25 > without
+    withdrawn = round_of([100, 101], {}, round_of(checked, {}, taught))
+    np.testing.assert_array_equal(withdrawn.probability, round_of([100, 101], {}, None).probability)
+
+
+def test_the_state_is_bounded():
+    sizes, result = [], None
+    for start in range(0, 2400, 400):
+        labels = {column: column % 2 for column in range(400)}
+        result = fit([{SUPPORT: 1, COMMENT: 2}] * 400, result, labels=labels, ids=range(start, start + 400))
+        sizes.append(sum(values.nbytes for values in result.state.values()))
+    assert sizes[-1] == sizes[-2] < 150_000
