@@ -16,8 +16,8 @@ from streamtd.core.compiled import compiled
 Entries = NDArray[np.int64]  # Open addressing. A band value above slot + 1; 0 is empty.
 Numbers = NDArray[np.int64]
 
-_WIDTHS = np.array([1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6, 12])
-HASHES = 32
+_WIDTHS = np.array([1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 7])
+HASHES = int(_WIDTHS.sum())
 _MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(HASHES)], np.uint32)
 _DEPTH = 3
 _SLOT_MASK = 0xFFFFFFFF
@@ -46,7 +46,7 @@ def hash_bands(tokens: Rows, minima: NDArray[np.uint32], bands: Numbers) -> None
     for band in range(BANDS):
         state = mix(0, band + 1)
         for _ in range(_WIDTHS[band]):
-            state = mix(state, minima[n % HASHES])
+            state = mix(state, minima[n])
             n += 1
         bands[band] = state & 0x7FFFFFFF
 

@@ -157,7 +157,7 @@ def build_lexicon(languages: Sequence[Language], alphabet: Alphabet) -> Lexicon:
         for prefix in prefixes:
             entries[prefix].roles |= _PREFIX
         entry = entries[key]
-        entry.term = terms[heads[phrase]] if phrase in heads else entry.term or terms[phrase]
+        entry.term = (phrase in heads and terms[heads[phrase]]) or entry.term or terms[phrase]
         entry.value = values.get(phrase, entry.value)
         entry.roles |= roles[phrase]
     _, stems = _hash_phrases([word for language in languages for word in language.common], alphabet, suffixes)

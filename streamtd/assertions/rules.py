@@ -20,36 +20,45 @@ from streamtd.core.marks import DENY, DOUBT, SUPPORT
 UNRELATED = 0
 
 _TELLING = PLACE | NAME | NUMBER
-_LONGEST_GAP = 2
+_LONG = 24  # Tokens.
+_LONGEST_GAP = 4
 _LONGEST_PAIR_GAP = 8
 
-# Added to the flags of one side's unshared tokens.
-_CONTENT = 1 << 16  # One of them is not an aside.
+# Findings about one side of a comparison, in the bits above a token's flags.
+_CONTENT = 1 << 16  # It has a word of its own that is not an aside.
 _PLACE_AGREED = 1 << 17  # Some place is shared.
+_NEGATES_ALONE = 1 << 18  # It negates shared words, which the other side does not.
+_NEGATES_TOO = 1 << 19  # It negates shared words, as the other side does.
+_NEGATES_OTHER = 1 << 20  # It negates words of its own, in a clause with shared ones.
+_ASKS = 1 << 21  # Most of the shared words are in questions.
+_ONLY_ASKS = 1 << 22
 
 
 @compiled
-def _survey(tokens: Rows, shared: Shared) -> tuple[int, bool, bool, bool]:
-    """One side of a comparison: the flags of its unshared tokens; whether it negates the shared ones,
-    negates something else in the same breath, and only asks about them."""
-    own = asked = common = 0
-    negative = stray = clause_shared = clause_negative = clause_stray = False
+def _survey(tokens: Rows, shared: Shared) -> int:
+    """The flags of one side's unshared tokens, and the findings above."""
+    found = asked = common = size = hits = negation = 0
     for at in range(len(tokens)):
         flags = tokens[at]["flags"]
+        size += 1
         if shared[at]:
-            common += 1
+            hits += 1
             asked += flags & ASKED != 0
-            own |= _PLACE_AGREED if flags & (PLACE | SITE) else 0
-            clause_shared = True
-            clause_negative |= flags & NEGATED != 0
+            found |= _PLACE_AGREED if flags & (PLACE | SITE) else 0
         else:
-            own |= flags & PLACE if flags & ASIDE else flags | _CONTENT
-            clause_stray |= flags & NEGATED != 0
+            found |= flags & PLACE if flags & ASIDE else flags | _CONTENT
+        if flags & NEGATED:
+            if shared[at] & NEGATED:
+                negation = _NEGATES_TOO
+            elif negation != _NEGATES_TOO:
+                # If the first negated word is not shared, it may be the only one that is meant.
+                direct = shared[at] != 0 and (negation == 0 or hits * 2 > size)
+                negation = _NEGATES_ALONE if direct or negation == _NEGATES_ALONE else _NEGATES_OTHER
         if at + 1 == len(tokens) or tokens[at + 1]["flags"] & OPENS:
-            negative ^= clause_negative
-            stray |= clause_stray and clause_shared and not clause_negative
-            clause_shared = clause_negative = clause_stray = False
-    return own, negative, stray, asked * 2 > common
+            found |= negation if hits else 0
+            common += hits
+            size = hits = negation = 0
+    return found | (asked * 2 > common) * _ASKS | (asked == common) * _ONLY_ASKS
 
 
 @compiled
@@ -128,18 +137,28 @@ def swaps_a_word(left: Rows, right: Rows, shared: Shared) -> bool:
 @compiled
 def stance_towards(claim: Rows, claim_refutes: bool, post: Rows, post_refutes: bool, shared: Shared) -> int:
     """How a post stands towards a similar claim: SUPPORT, DENY, DOUBT or UNRELATED."""
-    claim_own, claim_negative, claim_stray, _ = _survey(claim, shared[0])
-    post_own, post_negative, post_stray, asks = _survey(post, shared[1])
-    if claim_own & post_own & (NUMBER | CODE) or _counts_differ(claim, post) or _exchanges_names(claim, post):
+    ours, theirs = _survey(claim, shared[0]), _survey(post, shared[1])
+    either = ours | theirs
+    if ours & theirs & (NUMBER | CODE) or _counts_differ(claim, post) or _exchanges_names(claim, post):
         return UNRELATED
     # Against a place that the other text lacks, any name of its own is suspect.
-    either = claim_own | post_own
     placelike = PLACE | SITE | (NAME if either & (PLACE | SITE) and not either & _PLACE_AGREED else 0)
-    if claim_own & placelike and post_own & placelike:
+    if ours & placelike and theirs & placelike:
         return UNRELATED
-    if (claim_stray and post_own & _CONTENT) or (post_stray and claim_own & _CONTENT):
-        return UNRELATED  # "has not fallen" may or may not answer "has collapsed".
-    if asks and not post_refutes:
+    if (ours & _NEGATES_OTHER and theirs & _CONTENT) or (theirs & _NEGATES_OTHER and ours & _CONTENT):
+        return UNRELATED  # "has not buckled" may or may not answer "has collapsed".
+    if not post_refutes and (theirs & _ONLY_ASKS or theirs & ~ours & _ASKS):
         return DOUBT
+    if claim_refutes != post_refutes and either & _NEGATES_TOO:
+        return UNRELATED  # "Fake! Nobody died" may repeat "nobody died" to dispute it, or to agree.
+    if (
+        min(len(claim), len(post)) > _LONG
+        and either & _NEGATES_ALONE
+        and ours & theirs & _CONTENT
+        and not (claim_refutes or post_refutes)
+    ):
+        return UNRELATED  # Two tellings of a long story may differ in a negation that is beside the point.
     # "Fake! It has not collapsed" says no twice, and means it once.
-    return DENY if (claim_negative or claim_refutes) != (post_negative or post_refutes) else SUPPORT
+    claim_negative = claim_refutes or ours & _NEGATES_ALONE != 0
+    post_negative = post_refutes or theirs & _NEGATES_ALONE != 0
+    return DENY if claim_negative != post_negative else SUPPORT

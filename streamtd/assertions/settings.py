@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-DEFAULT_THRESHOLDS = {"cosine": 0.45, "jaccard": 0.3, "semantic": 0.45}
+DEFAULT_THRESHOLDS = {"cosine": 0.35, "jaccard": 0.21, "semantic": 0.35}
 
 
 class AssertionSettings(BaseModel):

@@ -37,6 +37,7 @@ from streamtd.core.table import NONE, find
 
 _NO_CONTENT = FILLER | LINK | NEGATION | REVERSAL | REFUTATION | AFFIRMATION | HEDGE | QUESTION_MARKER
 _NEGATION_REACH = 2  # Tokens.
+_QUESTION_REACH = 24  # Chinese joins whole statements to a closing question with commas.
 _FEWEST_TOKENS = 2
 _LARGEST = 1e15
 
@@ -148,7 +149,9 @@ def sign(words: Rows, letters: Points, lexicon: Lexicon, tokens: Rows) -> int:
         if pause:
             negating, opens = 0, True
         if pause >= STOP or at == len(words):
-            for index in range(sentence, count if asked or pause == QUERY else 0):
+            for index in range(
+                max(sentence, count - _QUESTION_REACH), count if asked or pause == QUERY else 0
+            ):
                 tokens[index]["flags"] |= ASKED
             sentence, asked = count, False
     return count if count >= _FEWEST_TOKENS and plain else 0

@@ -21,7 +21,16 @@ SAME = [
     ("2 dead in explosion at chemical plant", "Two killed in chemical plant blast"),
     ("1,200 homes evacuated as wildfire spreads", "Wildfire spreads: twelve hundred homes evacuated"),
     ("25 injured in train derailment", "Twenty-five hurt in train derailment"),
-    ("Soldier shot at the National War Memorial in Ottawa", "Ottawa: a soldier has been shot at war memorial"),
+    (
+        "Soldier shot at the National War Memorial in Ottawa",
+        "Ottawa: a soldier has been shot at war memorial",
+    ),
+    ("No injuries and no deaths in mall fire", "No injuries or deaths in mall fire"),
+    (
+        "Mall fire: who pays? Who gets sued? Shops stay shut",
+        "Mall fire: who pays? Who gets sued? Shops stay shut, sadly",
+    ),
+    ("居民不撤离，司机不配合，水库大坝垮塌", "居民不撤离 司机不配合 水库大坝垮塌 太惨"),
     ("Café Müller destroyed by fire", "cafe muller destroyed by fire"),
     ("Mayor Lopez resigns over bribery scandal", "Bribery scandal forces Mayor Lopez to resign"),
     ("Power outage hits downtown Denver", "Power outage hits downtown Denver, thousands affected"),
@@ -84,7 +93,10 @@ DIFFERENT = [
     ("Motorway crash kills 2 and injures 5", "Motorway crash kills 5 and injures 2"),
     ("Magnitude 6.1 earthquake hits the coast", "Magnitude 61 earthquake hits the coast"),
     ("2 million people lose power in storm", "2 thousand people lose power in storm"),
-    ("Flight MH17 has crashed with all passengers aboard", "Flight MH370 has crashed with all passengers aboard"),
+    (
+        "Flight MH17 has crashed with all passengers aboard",
+        "Flight MH370 has crashed with all passengers aboard",
+    ),
     ("Second explosion heard at the marathon finish", "Third explosion heard at the marathon finish"),
     (BRIDGE, "The bridge on Route 12 has collapsed"),
     (BRIDGE, "The bridge on Route 9 has reopened"),
@@ -92,14 +104,28 @@ DIFFERENT = [
     ("Explosion at the central station in Madrid", "Paris central station explosion"),
     ("explosion at the central station in tarnow", "explosion at the central station in brindisi"),
     ("explosion at the central station in tarnow", "in brindisi, an explosion at the central station"),
-    ("tarnow central station evacuated after explosion", "brindisi central station evacuated after explosion"),
-    ("tarnow: central station evacuated after explosion", "brindisi: central station evacuated after explosion"),
+    (
+        "tarnow central station evacuated after explosion",
+        "brindisi central station evacuated after explosion",
+    ),
+    (
+        "tarnow: central station evacuated after explosion",
+        "brindisi: central station evacuated after explosion",
+    ),
     ("wildfire reaches tarnow, thousands flee", "BREAKING wildfire reaches the brindisi, thousands flee"),
     ("FLOODS HIT TARNOW AFTER HEAVY RAIN", "FLOODS HIT NEW BRINDISI AFTER HEAVY RAIN"),
-    ("Tarnow shopping mall on fire, crews at the scene", "Crews at the scene of shopping mall fire in Brindisi"),
-    ("Central station evacuated after explosion #London", "Central station evacuated after explosion #Berlin"),
+    (
+        "Tarnow shopping mall on fire, crews at the scene",
+        "Crews at the scene of shopping mall fire in Brindisi",
+    ),
+    (
+        "Central station evacuated after explosion #London",
+        "Central station evacuated after explosion #Berlin",
+    ),
     ("Mall fire in Portland, Oregon spreads to car park", "Mall fire in Portland, Maine spreads to car park"),
     ("Gunman at the city library has been arrested", "Gunman at the city library has been killed"),
+    ("No survivors in the ferry sinking", "Hoax: no survivors in the ferry sinking"),
+    (f"Police say {BRIDGE}", "Police say the bridge on Route 9 has passed a safety check"),
     ("Russia launches missile attack on Ukraine", "Ukraine launches missile attack on Russia"),
     ("北京一家化工厂今天发生爆炸，多人受伤", "上海一家化工厂今天发生爆炸，多人受伤"),
     ("邢台一家化工厂今天发生爆炸，多人受伤", "驻马店一家化工厂今天发生爆炸，多人受伤"),
@@ -109,7 +135,24 @@ DIFFERENT = [
     ("化工厂发生爆炸，一名工人死亡", "化工厂发生爆炸，三名工人死亡"),
     ("東京駅で大規模な火災が発生しました", "札幌駅で大規模な火災が発生しました"),
     ("เกิดเหตุไฟไหม้โรงงานขนาดใหญ่ที่เชียงใหม่เมื่อคืนนี้", "เกิดเหตุไฟไหม้โรงงานขนาดใหญ่ที่ภูเก็ตเมื่อคืนนี้"),
+]
+
+# No rule tells these apart, only their low similarity.
+DISSIMILAR = [
+    (BRIDGE, "Traffic is heavy on the Route 9 bridge"),
     (BRIDGE, "Lovely weather for a walk over the bridge"),
 ]
 
-THIN = ["", "wow", "https://example.org/a", "@a @b 😱😱", "OMG so sad!!", "#news #London", "42", "转发微博。", "哈哈哈哈哈", "[泪][泪]", "\ud83d"]
+THIN = [
+    "",
+    "wow",
+    "https://example.org/a",
+    "@a @b 😱😱",
+    "OMG so sad!!",
+    "#news #London",
+    "42",
+    "转发微博。",
+    "哈哈哈哈哈",
+    "[泪][泪]",
+    "\ud83d",
+]

@@ -76,7 +76,8 @@ doubts: [
   unverified, not confirmed, not been confirmed, not yet confirmed, not verified, no confirmation, if true,
   if this is true, if that's true, if it's true, hope this isn't true, hope it's not true,
   hope this is not true, speculation, speculating, speculate, rumor, rumour, rumors, rumours, doesn't add up,
-  makes no sense, doesn't make sense, yeah right,
+  makes no sense, doesn't make sense, yeah right, how come, why would, where's the, where is the, what about,
+  can we see, what do you mean, since when, unclear, confused, assumption, assuming,
 ]
 
 affirmations: [
@@ -218,6 +219,7 @@ numbers: {
 }
 
 synonyms: [
+ 
  
  
   [dead, die, dies, died, dying, death, deaths, kill, kills, killed, killing, fatalities, deceased, passed away, passes away],

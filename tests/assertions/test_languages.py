@@ -1,0 +1,58 @@
+import pytest
+
+from streamtd.assertions.clusterer import Clusterer
+from streamtd.assertions.reader import Reader
+from streamtd.assertions.settings import AssertionSettings
+from streamtd.backends.languages import load_languages
+from streamtd.core.errors import UserError
+from streamtd.core.marks import DENY, SUPPORT
+from streamtd.events.columns import REPLY
+from tests.assertions.tools import SETTINGS, assign
+
+
+def reader_of(folder, content):
+    path = folder / "own.yaml"
+    path.write_text(content, encoding="utf-8")
+    return Reader(load_languages(AssertionSettings(languages=[str(path)])))
+
+
+def test_a_file_adds_a_language(tmp_path):
+    spanish = reader_of(
+        tmp_path, "fillers: [el, se, ha]\nnegations: [no]\ndenials: [mentira]\nnumbers: {dos: 2}"
+    )
+    texts = ["El puente 2 se ha caído", "El puente dos NO se ha caido"]
+    assert assign(Clusterer(SETTINGS), texts, using=spanish) == [(1, SUPPORT), (1, DENY)]
+    assert spanish.read_texts(["¡Mentira!"], REPLY).rows["cue"][0] == DENY
+
+
+def test_a_negation_may_follow_what_it_negates(tmp_path):
+    japanese = reader_of(tmp_path, "fillers: [は, が, した]\nrefutations: [していない]")
+    texts = ["明石海峡大橋が崩落した", "明石海峡大橋は崩落していない"]
+    assert assign(Clusterer(SETTINGS), texts, using=japanese) == [(1, SUPPORT), (1, DENY)]
+
+
+def test_phrases_without_words_are_harmless(tmp_path):
+    sparse = reader_of(
+        tmp_path, "fillers: ['', '!']\nsynonyms: [[], ['?', dam]]\nsuffixes: ['']\ncommon: ['']"
+    )
+    assert assign(Clusterer(SETTINGS), ["dam burst", "Dam burst!"], using=sparse) == [(1, SUPPORT)] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("negation: [no]", "negation: Extra"),
+        ("a: [", "not valid YAML"),
+        ("numbers: {dos: x}", "numbers.dos"),
+        ("", "own.yaml"),
+    ],
+)
+def test_a_bad_file_gets_one_clear_line(tmp_path, content, reason):
+    with pytest.raises(UserError, match=reason) as raised:
+        reader_of(tmp_path, content)
+    assert "\n" not in str(raised.value)
+
+
+def test_an_unknown_name_lists_the_shipped_ones():
+    with pytest.raises(UserError, match=r"xx is neither a shipped language \(en, zh\)"):
+        load_languages(AssertionSettings(languages=["xx"]))
