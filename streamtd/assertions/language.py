@@ -27,6 +27,7 @@ class Language(BaseModel):
         (), description="In a script without spaces, make a question mark a doubt."
     )
     question_markers: Phrases = Field((), description="Make a question without the mark: is it true.")
+    outcomes: Phrases = Field((), description="Make another claim of a story: dead, arrested.")
     common: Phrases = Field((), description="Everyday words, in any one form. Others may be names.")
     places: Phrases = Field((), description="Names of places, known in any letter case.")
     before_places: Phrases = Field((), description="Often come just before a place: in, near.")

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,7 @@ LOWER, UPPER, DIGIT, MARK, UNSPACED, SILENT, SPACE, SYMBOL, PAUSE, STOP, QUERY =
 CLASS_SHIFT = 24
 POINT_MASK = (1 << CLASS_SHIFT) - 1
 
+_PIECE = 512
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
 _PUNCTUATION = {
     **dict.fromkeys("'’‘`ʼ", SILENT),
@@ -38,6 +38,13 @@ def _class_of(letter: str) -> int:
     return SPACE if letter.isspace() else SYMBOL
 
 
+def _decompose(text: str) -> str:
+    """Piece by piece, as Python takes quadratic time over a long run of accents."""
+    return "".join(
+        unicodedata.normalize("NFKD", text[at : at + _PIECE]) for at in range(0, len(text), _PIECE)
+    )
+
+
 class Alphabet:
     def __init__(self, variants: Mapping[str, str]) -> None:
         self._variants = variants
@@ -46,7 +53,9 @@ class Alphabet:
 
     def encode(self, texts: Sequence[str]) -> tuple[Points, NDArray[np.int64]]:
         """All the texts' tagged points, and the bounds between texts."""
-        decomposed = list(map(partial(unicodedata.normalize, "NFKD"), texts))
+        decomposed = [
+            unicodedata.normalize("NFKD", text) if len(text) <= _PIECE else _decompose(text) for text in texts
+        ]
         bounds = np.zeros(len(texts) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, decomposed), np.int64, len(texts)), out=bounds[1:])
         raw = np.frombuffer("".join(decomposed).encode("utf-32-le", "surrogatepass"), np.uint32)

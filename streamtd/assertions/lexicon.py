@@ -27,6 +27,7 @@ _LISTS = (
         "after_places",
         "numbers",
         "retorts",
+        "outcomes",
     ),
 )
 (
@@ -46,6 +47,7 @@ _LISTS = (
     AFTER_PLACE,
     NUMERAL,
     RETORT,
+    KNOWN_OUTCOME,
     SYNONYM,
     _PREFIX,  # A longer phrase starts this way.
 ) = (1 << bit for bit in range(len(_LISTS) + 2))
@@ -147,8 +149,8 @@ def build_lexicon(languages: Sequence[Language], alphabet: Alphabet) -> Lexicon:
                 roles[phrase] |= 1 << bit
         heads |= {phrase: group[0] for group in language.synonyms for phrase in group}
         values |= language.numbers
-    for phrase in heads:
-        roles[phrase] |= SYNONYM
+    for phrase, head in heads.items():
+        roles[phrase] |= SYNONYM | roles[head] & (KNOWN_PLACE | KNOWN_OUTCOME)
 
     keys, terms = _hash_phrases(list(roles), alphabet, suffixes)
     entries: defaultdict[int, _Entry] = defaultdict(_Entry)

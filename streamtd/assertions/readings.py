@@ -43,6 +43,7 @@ PAIR = 64  # Two letters, not a word.
 OPENS = 128  # First of its clause.
 SITE = 256  # A NAME that stands where a place would: after "in" or "near".
 CODE = 512  # A flight, model or road: A320.
+OUTCOME = 1024  # A turn in a story: dead, arrested.
 
 
 @dataclass(frozen=True)

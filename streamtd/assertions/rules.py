@@ -8,6 +8,7 @@ from streamtd.assertions.readings import (
     NEGATED,
     NUMBER,
     OPENS,
+    OUTCOME,
     PAIR,
     PLACE,
     SITE,
@@ -46,7 +47,8 @@ def _survey(tokens: Rows, shared: Shared) -> int:
             asked += flags & ASKED != 0
             found |= _PLACE_AGREED if flags & (PLACE | SITE) else 0
         else:
-            found |= flags & PLACE if flags & ASIDE else flags | _CONTENT
+            own = flags & ~OUTCOME if flags & NEGATED else flags
+            found |= flags & PLACE if flags & ASIDE else own | _CONTENT
         if flags & NEGATED:
             if shared[at] & NEGATED:
                 negation = _NEGATES_TOO
@@ -151,14 +153,12 @@ def stance_towards(claim: Rows, claim_refutes: bool, post: Rows, post_refutes: b
         return DOUBT
     if claim_refutes != post_refutes and either & _NEGATES_TOO:
         return UNRELATED  # "Fake! Nobody died" may repeat "nobody died" to dispute it, or to agree.
-    if (
-        min(len(claim), len(post)) > _LONG
-        and either & _NEGATES_ALONE
-        and ours & theirs & _CONTENT
-        and not (claim_refutes or post_refutes)
-    ):
+    long = min(len(claim), len(post)) > _LONG
+    if long and either & _NEGATES_ALONE and ours & theirs & _CONTENT and not (claim_refutes or post_refutes):
         return UNRELATED  # Two tellings of a long story may differ in a negation that is beside the point.
     # "Fake! It has not collapsed" says no twice, and means it once.
     claim_negative = claim_refutes or ours & _NEGATES_ALONE != 0
     post_negative = post_refutes or theirs & _NEGATES_ALONE != 0
-    return DENY if claim_negative != post_negative else SUPPORT
+    if claim_negative != post_negative:
+        return DENY
+    return UNRELATED if either & OUTCOME and not long else SUPPORT  # "Shot" is no support for "shot dead".

@@ -7,6 +7,7 @@ from streamtd.assertions.lexicon import (
     BEFORE_PLACE,
     FILLER,
     HEDGE,
+    KNOWN_OUTCOME,
     KNOWN_PLACE,
     LINK,
     NEGATION,
@@ -26,6 +27,7 @@ from streamtd.assertions.readings import (
     NEGATED,
     NUMBER,
     OPENS,
+    OUTCOME,
     PAIR,
     PLACE,
     SITE,
@@ -109,7 +111,10 @@ def sign(words: Rows, letters: Points, lexicon: Lexicon, tokens: Rows) -> int:
             at += further
             term, flags = mix(1, int(min(value, _LARGEST) * 1000 + 0.5)), NUMBER
         elif roles:
-            term, flags = word["term"], PLACE if roles & KNOWN_PLACE else 0
+            term, flags = (
+                word["term"],
+                PLACE if roles & KNOWN_PLACE else OUTCOME if roles & KNOWN_OUTCOME else 0,
+            )
         else:
             if shape & LETTER:
                 if at + 1 < len(words) and not (word["pause"] or words[at + 1]["roles"]):

@@ -76,8 +76,9 @@ doubts: [
   unverified, not confirmed, not been confirmed, not yet confirmed, not verified, no confirmation, if true,
   if this is true, if that's true, if it's true, hope this isn't true, hope it's not true,
   hope this is not true, speculation, speculating, speculate, rumor, rumour, rumors, rumours, doesn't add up,
-  makes no sense, doesn't make sense, yeah right, how come, why would, where's the, where is the, what about,
-  can we see, what do you mean, since when, unclear, confused, assumption, assuming,
+  makes no sense, doesn't make sense, yeah right, irresponsible, retract, delete this, conflicting reports,
+  clarify, clarification, fact check, how come, why would, where's the, where is the, what about, can we see,
+  what do you mean, since when, unclear, confused, assumption, assuming,
 ]
 
 affirmations: [
@@ -97,6 +98,11 @@ hedges: [
 question_markers: [
   is it true, is this true, is that true, can anyone confirm, does anyone know, anyone know if, wondering if,
   wonder if,
+]
+
+outcomes: [
+  dead, arrest, identified, survivor, survivors, survived, rescued, freed, reopened, reopens, lifted,
+  convicted, sentenced,
 ]
 
 common: [
@@ -222,7 +228,8 @@ synonyms: [
  
  
  
-  [dead, die, dies, died, dying, death, deaths, kill, kills, killed, killing, fatalities, deceased, passed away, passes away],
+ 
+  [dead, fatal, fatally, slain, perished, die, dies, died, dying, death, deaths, kill, kills, killed, killing, fatalities, deceased, passed away, passes away],
   [injured, injures, injury, injuries, hurt, wounded, wounds],
   [shot, shoot, shoots, shooting, shootings, shots, gunfire, gunshots, shots fired],
   [gunman, gunmen, shooter, shooters],
