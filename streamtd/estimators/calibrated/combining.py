@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from streamtd.estimators.calibrated.crowd import Crowd, gather
 from streamtd.estimators.calibrated.memory import Memory, State
@@ -20,7 +21,10 @@ from streamtd.estimators.model import Evidence, Floats
 SURE, SUREST = 3.0, 4.5
 
 _LABELS_REMEMBERED = 512
-_WORDING = list(SIGNALS).index("wording")
+_WORDING, _SHARED_AUDIENCE, _SECOND_LOOK = map(
+    list(SIGNALS).index, ("wording", "shared_audience", "second_look")
+)
+_HALF_HEARD = 8  # With this many labels, the second look has half its weight.
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,11 @@ def combine(
         kinds, np.concatenate([old["values"], new["values"]], dtype=float), answers
     )
     odds = (values - origins[:, None]) * weights[:, None]
+    if labelled.any() and len(crowd.source):
+        belief = evidence.as_labelled(expit(odds.sum(axis=0)))
+        earned = min(weights[_SHARED_AUDIENCE], 2)  # As far as labels show that audiences tell.
+        heard = len(new) / (len(new) + _HALF_HEARD)
+        odds[_SECOND_LOOK] = weights[_SECOND_LOOK] * earned * heard * signals.look_again(belief)
     size = np.maximum(np.abs(odds.sum(axis=0)), SURE)
     odds *= (SURE + (SUREST - SURE) * np.tanh((size - SURE) / (SUREST - SURE))) / size
     return Combined(crowd, signals, odds, signals.state | memory.with_rows(new))

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.calibrated import disputes, panel, vetting
-from streamtd.estimators.calibrated.crowd import FIRST_HAND, HEDGER, Crowd, Shares
+from streamtd.estimators.calibrated.crowd import FIRST_HAND, HEDGER, QUOTER, Crowd, Shares
 from streamtd.estimators.calibrated.memory import Memory, State
-from streamtd.estimators.calibrated.records import WITNESSES, record_of, true_share, trust
+from streamtd.estimators.calibrated.records import WITNESSES, record_of, true_share, trust, votes
 from streamtd.estimators.calibrated.settling import Settler
 from streamtd.estimators.calibrated.spreading import LANES, spread
 from streamtd.estimators.model import Evidence, Floats
@@ -52,8 +52,9 @@ class Signals:
 
         lattice, disputed, expired = self._hear_disputes()
         presence = vetting.presence(crowd, evidence.exposed is not None)
+        self._unsaid = 1 - SHARED_WITH_PANEL * presence
         by_panel = self._consult_panel(presence, disputed) if presence else 0
-        self._check_records(record_of(disputed + by_panel, evidence.labels), expired, presence)
+        self._check_records(record_of(disputed + by_panel, evidence.labels), expired)
         if lattice is not None:
             by_regulars = np.minimum(disputes.judge(lattice, disputes.voices(crowd.regulars)), 0)
             self.values["disputes"] = disputed = disputed + self._vouched() * np.maximum(
@@ -63,6 +64,21 @@ class Signals:
             self._spread_labels(average_label)
         # Trust is left out of the record that it grows from, or a reputation would feed on itself.
         self.record = record_of(disputed + by_panel, evidence.labels)
+
+    def look_again(self, belief: Floats) -> Floats:
+        """Supporters' votes by their records on what is now believed of every other assertion."""
+        crowd = self._crowd
+        backs = crowd.role <= QUOTER
+        backers = crowd.regulars[: QUOTER + 1].sum(axis=0)
+        average = (backers @ belief + 1) / (backers.sum() + 2)
+        mass, no_past = np.column_stack([belief, 1 - belief]), np.zeros_like(crowd.past)
+        cast = votes(crowd.source, crowd.assertion, backs, mass, no_past, average) * backs
+        self.shares["second_look"] = lambda chosen: (
+            crowd.source[crowd.assertion == chosen],
+            cast[crowd.assertion == chosen],
+        )
+        pooled = np.bincount(crowd.assertion, cast, len(belief)) / np.sqrt(backers + 1)
+        return levelled(pooled) * self._unsaid
 
     def _hear_disputes(self) -> tuple[Floats | None, Floats, Floats]:
         """The lattice, what it says of each assertion, and the true and false mass of expired assertions."""
@@ -93,14 +109,14 @@ class Signals:
         said: Floats = scale * odds
         return said
 
-    def _check_records(self, mass: Floats, expired: Floats, presence: float) -> None:
+    def _check_records(self, mass: Floats, expired: Floats) -> None:
         self._witness_records = np.zeros(len(mass))
         if mass.any() or self._crowd.past.any():
-            votes = trust(self._crowd, mass, true_share(*mass.sum(axis=0) + expired))
-            self._witness_records = votes.pooled[WITNESSES]
+            found = trust(self._crowd, mass, true_share(*mass.sum(axis=0) + expired))
+            self._witness_records = found.pooled[WITNESSES]
             for group, name in enumerate(("witness_records", "audience_records", "critic_records")):
-                self.values[name] = levelled(votes.pooled[group]) * (1 - SHARED_WITH_PANEL * presence)
-                self.shares[name] = partial(votes.shares, group)
+                self.values[name] = levelled(found.pooled[group]) * self._unsaid
+                self.shares[name] = partial(found.shares, group)
 
     def _vouched(self) -> Floats:
         """From 0 to 1: how far an assertion's witnesses shield it from disputes by strangers.

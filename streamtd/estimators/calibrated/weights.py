@@ -21,6 +21,7 @@ SIGNALS = {
     "audience_records": Signal("sources", 1.0, 0.6, 0.1),
     "critic_records": Signal("sources", 1.0, 0.5, 0.2),
     "shared_audience": Signal("sources", 1.0, 1.2, 0.1),
+    "second_look": Signal("sources", 0.6, 1.0),  # Comes after the fit, so labels never move this weight.
     "panel_sources": Signal("sources", 0.8, 0.2, 0.1),
     "panel_numbers": Signal("corroboration", 0.8, 0.3),
     "panel_features": Signal("features", 0.8, 0.2),
