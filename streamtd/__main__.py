@@ -1,3 +1,3 @@
-from streamtd.cli import main
+from streamtd.cli import run_and_exit
 
-raise SystemExit(main())
+run_and_exit()

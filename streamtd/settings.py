@@ -34,6 +34,9 @@ class Topics(Section):
     output: KafkaName = Field("streamtd.verdicts", description="Verdicts, compacted by assertion id.")
     labels: KafkaName = Field("streamtd.labels", description="Fact-checks, compacted by target.")
     dead_letter: KafkaName = Field("streamtd.dead-letters", description="Records that could not be used.")
+    sources: KafkaName | None = Field(
+        None, description="Each source's reliability, compacted. Unset: it is not published."
+    )
     internal: KafkaName | None = Field(None, description="From ingest to score. Unset: `<group_id>.batches`.")
 
     @model_validator(mode="after")

@@ -3,9 +3,19 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 from streamtd.cli.arguments import build_parser
+
+
+def run_and_exit() -> NoReturn:
+    """Everything is closed by now. Python's own exit would wait for fits whose results nobody will read."""
+    status = main()
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

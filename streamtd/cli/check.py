@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.topics import ROLES, find_topic, topic_name
+from streamtd.backends.kafka.topics import find_topic, roles_in_use, topic_name
 from streamtd.backends.languages import load_languages
 from streamtd.backends.redis.connection import connect, location, memory
 from streamtd.backends.redis.embedded import server_program
@@ -36,7 +36,7 @@ def _check_kafka(settings: Settings) -> int | None:
     """Returns the internal topic's partitions, if it exists."""
     clients = Clients(settings.kafka)
     with clients.errors_explained(), clients.admin() as admin:
-        topics = {role: find_topic(admin, topic_name(settings, role)) for role in ROLES}
+        topics = {role: find_topic(admin, topic_name(settings, role)) for role in roles_in_use(settings)}
     print(f"Kafka at {', '.join(settings.kafka.bootstrap_servers)}: ok")
     for role, topic in topics.items():
         state = f"{topic.partitions} partitions" if topic else "missing; the daemon will create it"

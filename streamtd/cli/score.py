@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from streamtd.core.marks import STANCE_NAMES
 from streamtd.events.columns import DELETE
 from streamtd.events.ids import assertion_id
 from streamtd.pipeline.inspection import placements, source_reliabilities
+from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
 from streamtd.pipeline.whole import WholeInput
 from streamtd.settings import Settings
@@ -50,11 +52,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
         rows = (row for name, ids in post_ids.items() for row in _post_rows(whole.scopes[name], ids))
         write_csv(arguments.posts, ("post_id", "assertion_id", "stance"), rows)
     if arguments.sources:
-        sources = (
-            (*source, name)
-            for name, scope in whole.scopes.items()
-            for source in source_reliabilities(scope, rounds[name])
-        )
+        sources = (row for name, scope in whole.scopes.items() for row in _source_rows(scope, rounds[name]))
         write_csv(arguments.sources, ("source", "reliability", "claims", "scope"), sources)
     for scope in whole.scopes.values():
         sys.stdout.buffer.writelines(line + b"\n" for line in scope.ledger.records.values())
@@ -71,3 +69,11 @@ def _post_rows(scope: Scope, ids: list[str]) -> Iterator[tuple[str, str, str]]:
         map(STANCE_NAMES.__getitem__, stances[live].tolist()),
         strict=True,
     )
+
+
+def _source_rows(scope: Scope, round_: Round) -> Iterator[tuple[str, float, int, str]]:
+    """Those with a claim, busiest first."""
+    reliability, claims = source_reliabilities(round_)
+    order = np.argsort(-claims, kind="stable")[: np.count_nonzero(claims)]
+    names = scope.window.names.of(round_.snapshot.accounts[order])
+    return zip(names, reliability[order].tolist(), claims[order].tolist(), repeat(scope.name))

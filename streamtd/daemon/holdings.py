@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import monotonic, perf_counter
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class Holdings:
         self.scopes: dict[str, Scope] = {}
         self.touched: set[str] = set()
         self._sizes: dict[str, tuple[int, int, int]] = {}  # Watermark, posts and assertions.
+        self._next_late_warning = 0.0
         self._complaints: set[tuple[str, str]] = set()
 
     def load(self, store: PartitionStore) -> None:
@@ -95,6 +96,11 @@ class Holdings:
         metrics, counts = self._metrics, harvest.counts
         for outcome in ("accepted", "duplicate", "late"):
             metrics.events.labels(outcome).inc(counts[outcome])
+        if counts["late"] and monotonic() >= self._next_late_warning:
+            self._next_late_warning = monotonic() + 60
+            log.warning(
+                "posts older than window.length arrived, and do not count: is the input in time order?"
+            )
         metrics.expired_early.inc(counts["expired_early"])
         metrics.flips.inc(counts["flips"])
         metrics.labels.labels("refused").inc(len(harvest.refusals))

@@ -11,22 +11,20 @@ from streamtd.verdicts.model import Update
 
 class Outbox(NamedTuple):
     updates: list[Update]
-    dead_letters: list[Outgoing]
+    others: list[Outgoing]  # Dead letters and source reliabilities.
 
     def pack(self) -> bytes:
-        """A line of dead letters, then a line for each update. Empty if there is neither."""
-        if not self.updates and not self.dead_letters:
+        """A line of the others, then a line for each update. Empty if there is neither."""
+        if not self.updates and not self.others:
             return b""
-        letters = [
-            [topic, value or b"", key or b"", headers] for topic, value, key, headers, _ in self.dead_letters
-        ]
-        first = orjson.dumps(letters, default=lambda raw: b64encode(raw).decode())
+        others = [[topic, value or b"", key or b"", headers] for topic, value, key, headers, _ in self.others]
+        first = orjson.dumps(others, default=lambda raw: b64encode(raw).decode())
         return b"\n".join([first, *(update.line for update in self.updates)])
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Outbox":
         first, *lines = (packed or b"[]").split(b"\n")
-        letters = [
+        others = [
             Outgoing(
                 topic,
                 b64decode(value),
@@ -35,4 +33,4 @@ class Outbox(NamedTuple):
             )
             for topic, value, key, headers in orjson.loads(first)
         ]
-        return cls([Update.of(orjson.loads(line)) for line in lines], letters)
+        return cls([Update.of(orjson.loads(line)) for line in lines], others)

@@ -12,13 +12,13 @@ from kafka import TopicPartition
 from streamtd.backends.clock import wall_clock
 from streamtd.backends.kafka.member import Member, Record
 from streamtd.backends.kafka.records import ORIGIN_TOPIC, REASON, dead_letter, verdict_record
-from streamtd.backends.kafka.sending import Outgoing, Publisher
+from streamtd.backends.kafka.sending import Outgoing, Publisher, partition_of
 from streamtd.backends.redis.connection import REDIS_ERRORS
 from streamtd.backends.redis.store import Checkpoint, Store, layout_for
 from streamtd.daemon.context import Context
 from streamtd.daemon.holdings import Holdings
 from streamtd.daemon.outbox import Outbox
-from streamtd.daemon.recovery import last_published, resume_offset
+from streamtd.daemon.recovery import last_published, repartitioned, resume_offset
 from streamtd.daemon.rounds import Pools, Rounds
 from streamtd.window.batch import Drained, unpack
 from streamtd.window.labels import Refusal
@@ -110,7 +110,12 @@ class Partition:
             }
         harvest = self._holdings.harvest(with_warm_starts=with_warm_starts)
         refused = [self._refused_label(scope, refusal) for scope, refusal in harvest.refusals]
-        outbox, self._dead_letters = Outbox(harvest.updates, self._dead_letters + refused), []
+        sources = [
+            Outgoing(self._context.topics["sources"].name, value, key)
+            for key, value in self.rounds.source_updates
+        ]
+        self.rounds.source_updates = []
+        outbox, self._dead_letters = Outbox(harvest.updates, self._dead_letters + refused + sources), []
         arrivals, self.rounds.scored_arrivals = self.rounds.scored_arrivals, []
         checkpoint = Checkpoint(
             self._sequence + 1, self.position, self._context.topics["internal"].id, outbox.pack()
@@ -128,7 +133,7 @@ class Partition:
     def _send(self, outbox: Outbox, checkpoint: Checkpoint) -> None:
         assert self._publisher is not None
         output = self._context.topics["output"].name
-        records = [*(verdict_record(output, update) for update in outbox.updates), *outbox.dead_letters]
+        records = [*(verdict_record(output, update) for update in outbox.updates), *outbox.others]
         # 2. The outbox and the offset go to Kafka together, noting which commit they belong to.
         with self._context.health.waiting_for("kafka"):
             self._publisher.publish(records, checkpoint.position, str(checkpoint.sequence))
@@ -146,6 +151,8 @@ class Partition:
         if isinstance(message, Drained):
             scopes = self._holdings.scopes.items()
             self._holdings.touched |= {name for name, scope in scopes if scope.note_drained(message)}
+        elif partition_of(message.scope, self._context.topics["internal"].partitions) != record.partition:
+            raise repartitioned(record.topic)
         elif self._holdings.has_room_for(message.scope):
             self._holdings.touch(message.scope).add(message, partial(self.rounds.score_now, message.scope))
             self.rounds.note_arrival(message.scope, message.produced_at)

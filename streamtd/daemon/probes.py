@@ -3,6 +3,7 @@
 import threading
 
 from kafka.errors import KafkaError
+from redis import ConnectionError as RedisConnectionError
 
 from streamtd.backends.kafka.clients import describe
 from streamtd.backends.redis.connection import REDIS_ERRORS, Client, memory
@@ -40,5 +41,7 @@ def probe_redis(context: Context, client: Client, stop: threading.Event) -> None
             metrics.redis_limit.set(limit)
             health.report("redis", None)
         except REDIS_ERRORS as error:
+            if context.settings.redis.url is None and isinstance(error, RedisConnectionError):
+                raise  # Nobody else would start the embedded server again.
             health.report("redis", str(error))
         stop.wait(_SECONDS)

@@ -21,6 +21,12 @@ from streamtd.verdicts.model import SCHEMA_VERSION
 log = logging.getLogger(__name__)
 
 
+def repartitioned(topic: str) -> UserError:
+    return UserError(
+        f"{topic} has gained partitions, which would split scopes: start afresh under another kafka.group_id"
+    )
+
+
 def resume_offset(context: Context, member: Member, partition: TopicPartition, stored: Checkpoint) -> int:
     """Where to read from. Stops the daemon rather than skip records that were never scored."""
     first, end = member.extent(partition)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from streamtd.core.errors import UserError
 from streamtd.daemon.holdings import Holdings
 from streamtd.daemon.metrics import Metrics
 from streamtd.estimators.catalogue import ALGORITHMS
+from streamtd.pipeline.reliability_feed import ReliabilityFeed
 from streamtd.pipeline.round import Round
 from streamtd.verdicts.ledger import Pace
 
@@ -45,6 +47,8 @@ class Rounds:
         self._arrivals: dict[str, list[int]] = {}
         self._failing: set[str] = set()
         self.scored_arrivals: list[int] = []  # For the caller to clear, once the verdicts are out.
+        self._feeds: dict[str, ReliabilityFeed] = defaultdict(ReliabilityFeed)
+        self.source_updates: list[tuple[bytes, bytes]] = []  # Likewise.
         self.last_start = -step
 
     @property
@@ -137,6 +141,8 @@ class Rounds:
         scope.finish_round(round_, pace)
         self._holdings.note_round(round_)
         self.scored_arrivals += arrivals
+        if scope.settings.kafka.topics.sources:
+            self.source_updates += self._feeds[name].updates(scope, round_)
         if name in self._arrivals:
             self._waiting_since[name] = time.monotonic()
         else:

@@ -13,9 +13,9 @@ from streamtd.backends.clock import wall_clock
 from streamtd.backends.kafka.clients import describe
 from streamtd.backends.kafka.member import Member
 from streamtd.backends.redis.store import FencedError, Store
-from streamtd.core.errors import UserError
 from streamtd.daemon.context import Context
 from streamtd.daemon.partition import Partition
+from streamtd.daemon.recovery import repartitioned
 from streamtd.daemon.rounds import Pools
 
 log = logging.getLogger(__name__)
@@ -96,11 +96,8 @@ class Scorer:
     def _follow_assignment(self) -> None:
         """Revoked and lost partitions are simply dropped: their new owner redoes what was not committed."""
         assigned, internal = self._member.consumer.assignment(), self._context.topics["internal"]
-        if (count := len(self._member.consumer.partitions_for_topic(internal.name))) > internal.partitions:
-            raise UserError(
-                f"{internal.name} went from {internal.partitions} partitions to {count}, which would split "
-                "scopes: start afresh under another kafka.group_id"
-            )
+        if len(self._member.consumer.partitions_for_topic(internal.name)) > internal.partitions:
+            raise repartitioned(internal.name)
         for key in self._partitions.keys() - assigned:
             self._partitions.pop(key).close()
             self._context.metrics.forget_lag(*key)

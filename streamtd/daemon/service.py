@@ -10,7 +10,7 @@ from functools import partial
 
 from streamtd.backends.http import serving
 from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.topics import ROLES, ensure_topics
+from streamtd.backends.kafka.topics import ensure_topics, roles_in_use
 from streamtd.backends.redis.connection import connect, location, memory
 from streamtd.backends.redis.store import Store, layout_for
 from streamtd.core.errors import UserError
@@ -49,7 +49,7 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
     health.report("daemon", "starting")
     with ExitStack() as stack:
         stack.enter_context(clients.errors_explained())
-        topics = ensure_topics(clients, settings, ROLES)
+        topics = ensure_topics(clients, settings, roles_in_use(settings))
         store = None
         if role != "ingest":
             store = Store(stack.enter_context(connect(settings, writing=True)), settings.kafka.group_id)

@@ -14,7 +14,7 @@ from streamtd.core.errors import UserError
 from streamtd.core.keys import NO_KEY, key_of, keys_of
 from streamtd.core.marks import DENY, DOUBT, STANCE_NAMES, SUPPORT
 from streamtd.core.table import NONE, Slots
-from streamtd.core.times import iso_time, milliseconds
+from streamtd.core.times import iso_time
 from streamtd.estimators import calibrated
 from streamtd.estimators.calibrated.crowd import past_of
 from streamtd.estimators.calibrated.reliability import reliabilities
@@ -161,13 +161,12 @@ def _with_account(scope: Scope, evidence: Evidence, account: Slots) -> Evidence:
     """Add an account that has no report left: only its label, and its record from forgotten assertions."""
     window = scope.window
     rows = window.tables.accounts.rows[account]
-    half_life = milliseconds(max(window.settings.retention, window.settings.length))
     label = window.labels.on_sources(window.tables, account)
     assert evidence.history is not None
     return replace(
         evidence,
         source_ids=np.append(evidence.source_ids, rows["key"]),
-        history=np.vstack([evidence.history, decayed(rows, window.clock.front, half_life)]),
+        history=np.vstack([evidence.history, decayed(rows, window.clock.front, window.half_life)]),
         source_labels=None if label is None else np.append(np.asarray(evidence.source_labels), label),
     )
 

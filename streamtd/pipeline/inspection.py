@@ -1,6 +1,5 @@
 """Reading results out of a scope: where posts ended up, how reliable sources are, and the matrices."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from streamtd.events.columns import EDIT
 from streamtd.events.ids import assertion_id
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
+from streamtd.verdicts.ledger import DECIMALS
 from streamtd.window.layout import COUNTS
 from streamtd.window.snapshot import FEATURE_NAMES
 
@@ -35,20 +35,16 @@ def placements(scope: Scope, posts: Keys) -> Placements:
     return Placements(live, np.where(placed, assertions["key"], NO_KEY), stances)
 
 
-def source_reliabilities(scope: Scope, round_: Round) -> Iterator[tuple[str, float, int]]:
-    """Name, reliability and number of claims of each source with a claim in the round, busiest first."""
+def source_reliabilities(round_: Round) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """The reliability and the number of claims of each source in the round's snapshot."""
     snapshot, result = round_.snapshot, round_.headline
     supports = (snapshot.remembered.marks & SUPPORT) != 0
-    claims = np.bincount(snapshot.source[supports], minlength=len(snapshot.accounts))
+    sources, probabilities = snapshot.source[supports], result.probability[snapshot.assertion[supports]]
+    claims = np.bincount(sources, minlength=len(snapshot.accounts))
     # A source that the estimator left out is as reliable as its claims turned out to be.
-    true_claims = np.bincount(
-        snapshot.source[supports], result.probability[snapshot.assertion[supports]], len(claims)
-    )
-    reliability = true_claims / np.maximum(claims, 1)
+    reliability = np.bincount(sources, probabilities, len(claims)) / np.maximum(claims, 1)
     reliability[round_.evidence(round_.settings.algorithm)[1]] = result.reliability
-    order = np.argsort(-claims, kind="stable")[: np.count_nonzero(claims)]
-    names = scope.window.names.of(snapshot.accounts[order])
-    return zip(names, reliability[order].round(6).tolist(), claims[order].tolist(), strict=True)
+    return reliability.round(DECIMALS), claims
 
 
 class Matrices(NamedTuple):

@@ -40,8 +40,8 @@ class Site:
         self._files["/"] = self._files["/index.html"]
 
     def respond(self, request: Request) -> Response:
-        if self._local_only and not self._names_this_machine(request.host):
-            response = Response(403, b"This page answers only to localhost and loopback addresses.\n")
+        if not self._names_this_machine(request.host):
+            response = Response(403, b"This page answers only to localhost and its own address.\n")
         elif request.path == "/api/view":
             response = self._view(request.query)
         else:
@@ -62,7 +62,7 @@ class Site:
         """Any site can point a name of its own at 127.0.0.1, so the name is never looked up."""
         with suppress(ValueError):
             name = urlsplit(f"//{header}").hostname or ""
-            return name in ("localhost", self._host) or ip_address(name).is_loopback
+            return name in ("localhost", self._host) or ip_address(name).is_loopback or not self._local_only
         return False
 
 

@@ -93,13 +93,14 @@ def settle(tables: Views) -> None:
 
 @compiled
 def slide(tables: Views, start: int) -> int:
-    """Expire posts from before `start` that a round has scored. Returns how many."""
-    expired = 0
+    """Expire posts from before `start` that a round has scored. Returns how many were due."""
+    due = 0
     for slot in range(end(tables.posts)):
         post = tables.posts.rows[slot]
+        if post.flags & LIVE and post.time < start:
+            due += 1
+            if not post.flags & UNSCORED:
+                withdraw(tables, slot, LIVE)
         if post.flags & UNSCORED:
             post.flags &= ~UNSCORED
-        elif post.flags & LIVE and post.time < start:
-            withdraw(tables, slot, LIVE)
-            expired += 1
-    return expired
+    return due

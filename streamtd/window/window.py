@@ -45,7 +45,7 @@ class Window:
         self.settings, self.sliding = settings, sliding
         self.length = milliseconds(settings.length) if sliding else _ENDLESS
         self._retention = milliseconds(settings.retention)
-        self._half_life = max(self._retention, self.length)
+        self.half_life = max(self._retention, self.length)
         self.tables, self.clock, self.clusterer = Tables(), Clock(), clusterer
         self.names, self.samples, self.labels = Names(), Samples(), Labels()
         self.outcomes: Counter[str] = Counter()  # For whoever reports them to clear.
@@ -137,7 +137,7 @@ class Window:
         return self._snapshot(np.flatnonzero(self.tables.assertions.rows["live"]), with_influence=True)
 
     def end_round(self, scored: Slots, records: NDArray[np.float64]) -> tuple[int, Slots]:
-        """Slide past what the round has scored. Returns the posts expired, and the assertions it took up."""
+        """Slide past what the round has scored. Returns the posts due to expire, and the assertions it took up."""
         self._in_round = False
         expired = cells.slide(self.tables.views(), self.clock.watermark - self.length)
         assertions = self.tables.assertions.rows
@@ -177,11 +177,9 @@ class Window:
             return
         cells.settle(self.tables.views())
         self.tables.follows.drop(follows)
-        forgetting.drop_posts(self.tables, self.samples, posts, now, self._half_life)
+        forgetting.drop_posts(self.tables, self.samples, posts, now, self.half_life)
         self.clusterer.forget(forgetting.drop_unused_assertions(self.tables))
-        accounts = forgetting.unused_accounts(
-            self.tables, now, self._half_life, self.settings.max_events // 4
-        )
+        accounts = forgetting.unused_accounts(self.tables, now, self.half_life, self.settings.max_events // 4)
         self.tables.accounts.drop(accounts)
         self.names.put(accounts, "")
 
@@ -208,7 +206,7 @@ class Window:
     def _snapshot(self, chosen: NDArray[np.intp], with_influence: bool) -> Snapshot:
         slots, now = chosen.astype(np.int32), self.clock.front
         return take_snapshot(
-            self.tables, self.labels, slots, now, self.length, self._half_life, with_influence
+            self.tables, self.labels, slots, now, self.length, self.half_life, with_influence
         )
 
     def _parts(self) -> dict[str, Stored]:

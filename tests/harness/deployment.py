@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, build_opener
 
@@ -18,7 +19,7 @@ from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.reading import read_to_end
 from streamtd.backends.kafka.records import verdict_line
 from streamtd.backends.kafka.sending import Outgoing, send_all
-from streamtd.backends.kafka.topics import ROLES, ensure_topics
+from streamtd.backends.kafka.topics import ensure_topics, roles_in_use
 from tests.harness.servers import free_port, wait_until
 
 STREAMTD = [sys.executable, "-m", "streamtd"]
@@ -80,6 +81,9 @@ class Worker:
     def metric(self, name, **labels):
         return sum(sample.value for sample in self.samples(name, **labels))
 
+    def peak_megabytes(self):
+        return int(Path(f"/proc/{self.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
     def stop(self):
         self.process.terminate()
         assert self.process.wait(40) == 0, self.log()
@@ -127,7 +131,7 @@ class Deployment:
 
     @cached_property
     def topics(self):
-        return ensure_topics(self.clients, self.settings, ROLES)
+        return ensure_topics(self.clients, self.settings, roles_in_use(self.settings))
 
     @cached_property
     def producer(self):

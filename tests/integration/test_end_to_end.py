@@ -20,6 +20,7 @@ from tests.harness.servers import wait_until
 def running(broker, tmp_path_factory):
     """One daemon with the embedded server. Each test has a scope of its own."""
     settings = QUICK | {"estimation.compare": "em-multif,pem-multif,cem-multif", "limits.scopes": 12}
+    settings["kafka.topics.sources"] = "reliability"
     with Deployment(broker.address, None, tmp_path_factory.mktemp("daemon"), **settings) as deployment:
         deployment.start().ready()
         yield deployment
@@ -79,6 +80,16 @@ def test_a_label_takes_effect_and_one_on_a_comment_is_dead_lettered(running, tmp
     wait_until(
         lambda: any("comment" in header(letter, "reason") for letter in running.records("dead_letter"))
     )
+
+
+def test_source_reliability_is_published_when_asked_for(running):
+    claims = [post(f"{author}{n}", author, assertion=f"{n}") for author in ("ann", "bob") for n in range(2)]
+    running.send([*claims, post("once", "cat", assertion="0")], headers=[("scope", b"sourced")])
+    published = wait_until(
+        lambda: [json.loads(r.value) for r in running.records("sources") if b"sourced" in r.key]
+    )
+    assert {(source["source"], source["claims"]) for source in published} == {("ann", 2), ("bob", 2)}
+    assert all(0 < source["reliability"] < 1 for source in published)
 
 
 def test_a_quiet_topic_expires_revives_and_tombstones(running):

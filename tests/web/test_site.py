@@ -111,10 +111,11 @@ def test_waits_for_a_state_folder_and_leaves_it_free_for_the_daemon(tmp_path, mo
             for host in ("", "evil.example", "127.0.0.1.evil.example", "[", "10.0.0.1")
         ],
         ("localhost", "localhost.evil.example", 403),
-        ("0.0.0.0", "streamtd.example", 200),
+        ("0.0.0.0", "streamtd.example", 403),
+        ("0.0.0.0", "192.0.2.7:9465", 200),
     ],
 )
-def test_foreign_hosts_are_refused_on_loopback(listens, host, status):
+def test_foreign_hosts_are_refused(listens, host, status):
     site = Site(Mirror(load_settings()), listens, simulated=False)
     assert site.respond(Request("/", {}, host)).status == status
 

@@ -34,6 +34,7 @@ _PRODUCER = {
     "compression_type": "lz4",
     "max_request_size": LARGEST_RECORD,
     "max_block_ms": 15_000,
+    "transaction_timeout_ms": 30_000,
 }
 # Nothing is lost or counted twice only as long as these hold.
 _FIXED = {

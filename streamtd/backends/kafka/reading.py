@@ -25,7 +25,9 @@ def read_to_end(clients: Clients, topic: Topic, starts: Mapping[int, int] | None
         consumer.assign(partitions)
         for number, offset in (starts or {}).items():
             consumer.seek(partitions[number], offset)
-        ends = consumer.end_offsets(partitions)
+        # The true ends. Committed records may lie beyond a transaction that a dead worker left open.
+        with clients.consumer(isolation_level="read_uncommitted") as uncommitted:
+            ends = uncommitted.end_offsets(partitions)
         while any(consumer.position(partition) < end for partition, end in ends.items()):
             for partition, records in consumer.poll(timeout_ms=250).items():
                 yield from (record for record in records if record.offset < ends[partition])

@@ -12,8 +12,12 @@ from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
 from streamtd.settings import Settings
 
-Role = Literal["input", "labels", "internal", "output", "dead_letter"]
-ROLES: tuple[Role, ...] = ("input", "labels", "internal", "output", "dead_letter")
+Role = Literal["input", "labels", "internal", "output", "dead_letter", "sources"]
+
+
+def roles_in_use(settings: Settings) -> list[Role]:
+    roles: list[Role] = ["input", "labels", "internal", "output", "dead_letter"]
+    return [*roles, "sources"] if settings.kafka.topics.sources else roles
 
 
 class Topic(NamedTuple):
@@ -32,11 +36,13 @@ def _wanted(settings: Settings, role: Role) -> _Wanted:
     kafka = settings.kafka
     kept = {"retention.ms": str(milliseconds(kafka.retention or settings.memory + timedelta(days=1)))}
     large = {"max.message.bytes": str(LARGEST_RECORD)}
+    compacted = kept | {"cleanup.policy": "compact,delete"}
     return {
         "input": _Wanted(kafka.topics.input, kafka.partitions, kept),
         "labels": _Wanted(kafka.topics.labels, 1, {"cleanup.policy": "compact"}),
         "internal": _Wanted(kafka.internal_topic, kafka.internal_partitions, kept | large),
-        "output": _Wanted(kafka.topics.output, kafka.partitions, kept | {"cleanup.policy": "compact,delete"}),
+        "output": _Wanted(kafka.topics.output, kafka.partitions, compacted),
+        "sources": _Wanted(kafka.topics.sources or "", kafka.partitions, compacted),
         "dead_letter": _Wanted(kafka.topics.dead_letter, 1, kept | large),
     }[role]
 

@@ -113,9 +113,6 @@ class PartitionStore:
     def clear_outbox(self) -> None:
         self._client.eval(_CLEAR_OUTBOX, 1, self._head, self._owner)
 
-    def sequence(self) -> int:
-        return int(self._client.hget(self._head, "sequence") or 0)
-
     def version(self) -> tuple[bytes | None, ...]:
         """Differs after each commit. Unlike the sequence alone, it also tells a fresh start from the old state."""
         return tuple(self._client.hmget(self._head, "owner", "sequence"))
@@ -139,10 +136,6 @@ class PartitionStore:
             section: {field.decode(): value for field, value in fields.items()}
             for section, fields in zip(names, hashes, strict=True)
         }
-
-    def field(self, scope: str, section: str, key: int) -> bytes | None:
-        value: bytes | None = self._client.hget(self._key(section, scope), str(key))
-        return value
 
     def fields(self, scope: str, section: str, keys: Sequence[int]) -> list[bytes]:
         """Empty where there is none."""
