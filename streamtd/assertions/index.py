@@ -16,9 +16,9 @@ from streamtd.core.compiled import compiled
 Entries = NDArray[np.int64]  # Open addressing. A band value above slot + 1; 0 is empty.
 Numbers = NDArray[np.int64]
 
-_WIDTHS = np.array([1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 7])
-HASHES = int(_WIDTHS.sum())
-_MULTIPLIERS = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(HASHES)], np.uint32)
+# A tuple: with global arrays here, code loaded from numba's cache gave other bands than fresh code.
+_WIDTHS = (1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 7)
+_STEP = 0x9E3779B1  # Its powers are the hash functions.
 _DEPTH = 3
 _SLOT_MASK = 0xFFFFFFFF
 
@@ -35,19 +35,16 @@ def capacity(entries: Entries) -> int:
 
 
 @compiled
-def hash_bands(tokens: Rows, minima: NDArray[np.uint32], bands: Numbers) -> None:
-    for n in range(HASHES):
-        minima[n] = 0xFFFFFFFF
-    for at in range(len(tokens)):
-        term = tokens[at]["term"]
-        for n in range(HASHES):
-            minima[n] = min(minima[n], np.uint32(term * _MULTIPLIERS[n]))
-    n = 0
+def hash_bands(tokens: Rows, bands: Numbers) -> None:
+    multiplier = 1
     for band in range(BANDS):
         state = mix(0, band + 1)
         for _ in range(_WIDTHS[band]):
-            state = mix(state, minima[n])
-            n += 1
+            multiplier = multiplier * _STEP & 0xFFFFFFFF
+            least = 0xFFFFFFFF
+            for at in range(len(tokens)):
+                least = min(least, tokens[at]["term"] * multiplier & 0xFFFFFFFF)
+            state = mix(state, least)
         bands[band] = state & 0x7FFFFFFF
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.assertions.index import BANDS, HASHES, MOST_FOUND, Entries, Numbers, hash_bands, insert, search
+from streamtd.assertions.index import BANDS, MOST_FOUND, Entries, Numbers, hash_bands, insert, search
 from streamtd.assertions.readings import Rows
 from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
 from streamtd.assertions.similarity import Shared, needed, new_shared, overlap
@@ -32,7 +32,6 @@ class State(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    minima: NDArray[np.uint32]
     bands: Numbers
     slots: Numbers
     votes: Numbers
@@ -41,7 +40,7 @@ class Scratch(NamedTuple):
 
 def new_scratch() -> Scratch:
     bands, slots, votes = (np.empty(size, np.int64) for size in (BANDS, MOST_FOUND, MOST_FOUND))
-    return Scratch(np.empty(HASHES, np.uint32), bands, slots, votes, new_shared())
+    return Scratch(bands, slots, votes, new_shared())
 
 
 @compiled
@@ -53,7 +52,7 @@ def _signature(rows: Rows, tokens: Rows, position: int) -> Rows:
 @compiled
 def index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries, scratch: Scratch) -> None:
     for slot in slots:
-        hash_bands(_signature(claims, tokens, slot), scratch.minima, scratch.bands)
+        hash_bands(_signature(claims, tokens, slot), scratch.bands)
         insert(entries, scratch.bands, slot)
 
 
@@ -62,8 +61,8 @@ def _best_match(
     state: State, scratch: Scratch, measure: int, threshold: float, post: Rows, refutes: bool
 ) -> tuple[int, int]:
     """The slot of the most similar claim that the rules allow, or NONE, and the stance towards it."""
-    claims, (minima, bands, slots, votes, shared) = state.claims.rows, scratch
-    hash_bands(post, minima, bands)
+    claims, (bands, slots, votes, shared) = state.claims.rows, scratch
+    hash_bands(post, bands)
     found = search(state.entries, bands, slots, votes)
     best, best_score, best_stance = NONE, 0.0, SUPPORT
     for _ in range(min(found, _MOST_COMPARED)):

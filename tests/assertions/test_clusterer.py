@@ -1,4 +1,7 @@
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,3 +127,14 @@ def test_readings_work_after_a_trip_through_bytes():
         Readings(rows, tokens), np.array([2, 1], np.int32), np.array([-5, 6])
     )
     assert keys.tolist() == [-5, -5]
+
+
+def crowded_outcome():
+    return str(cluster(crowded_texts(11, 3000)))
+
+
+def test_cached_code_in_another_process_gives_the_same_assertions():
+    here = crowded_outcome()
+    script = "from tests.assertions.test_clusterer import crowded_outcome; print(crowded_outcome())"
+    there = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
+    assert there.strip() == here
