@@ -1,10 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := $(shell find streamtd -name '*.py')
 
 .PHONY: install demo test lint kafka bench docs
 
-install: .venv/.installed .venv/.compiled
+install: .venv/.installed
 
 demo: install
 	$(BIN)/streamtd demo
@@ -34,11 +33,10 @@ $(BIN)/python:
 	$(BIN)/pip install -q -c requirements.lock -e .
 	@touch $@
 
-.venv/.installed-%: .venv/.installed
-	$(BIN)/pip install -q -c requirements.lock -e '.[$*,semantic,plots]'
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/pip install -q -c requirements.lock -e '.[dev,semantic,plots]'
 	@touch $@
 
-# numba notices a change to a loop's own file, but not to the files of what it calls.
-.venv/.compiled: $(SOURCES) | $(BIN)/python
-	@find streamtd -name '*.nb[ic]' -delete
+.venv/.installed-bench: .venv/.installed-dev
+	$(BIN)/pip install -q -c requirements.lock -e '.[bench]'
 	@touch $@

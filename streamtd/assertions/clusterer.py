@@ -62,6 +62,13 @@ class Clusterer:
             )
         return keys, stances
 
+    def words(self, keys: Keys) -> tuple[Slots, NDArray[np.uint32]]:
+        """An entry for each term of these assertions' signatures: a position in `keys`, and the term."""
+        slots = self._claims.find(keys)
+        known = np.flatnonzero(slots != NONE).astype(np.int32)
+        claims = self._claims.rows[slots[known]]
+        return np.repeat(known, claims["count"]), self._signatures(claims)["term"].copy()
+
     def forget(self, keys: Keys) -> None:
         """Drop these assertions, if known. Takes time in proportion to all assertions."""
         slots = self._claims.find(keys)

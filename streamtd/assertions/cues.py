@@ -17,7 +17,7 @@ from streamtd.assertions.lexicon import (
 )
 from streamtd.assertions.readings import Rows
 from streamtd.assertions.words import LETTER
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import inner
 from streamtd.core.marks import DENY, DOUBT, SUPPORT
 
 _DISPUTE = REFUTATION | DENIAL
@@ -25,7 +25,7 @@ _SHORT_CLAUSE = 6
 _NEGATION_REACH = 3  # Fillers that may stand between a negation and its cue: "not at all a hoax".
 
 
-@compiled
+@inner
 def read_cues(words: Rows, queried: bool) -> tuple[int, bool, bool, bool]:
     """The attitude to a parent, and whether the text hedges, refutes and holds a negation.
 

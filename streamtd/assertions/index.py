@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from streamtd.assertions.readings import Rows
 from streamtd.assertions.words import mix
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import inner
 
 Entries = NDArray[np.int64]  # Open addressing. A band value above slot + 1; 0 is empty.
 Numbers = NDArray[np.int64]
@@ -34,7 +34,7 @@ def capacity(entries: Entries) -> int:
     return len(entries) * 2 // (BANDS * 3)
 
 
-@compiled
+@inner
 def hash_bands(tokens: Rows, bands: Numbers) -> None:
     multiplier = 1
     for band in range(BANDS):
@@ -48,7 +48,7 @@ def hash_bands(tokens: Rows, bands: Numbers) -> None:
         bands[band] = state & 0x7FFFFFFF
 
 
-@compiled
+@inner
 def insert(entries: Entries, bands: Numbers, slot: int) -> None:
     mask = len(entries) - 1
     for value in bands:
@@ -61,7 +61,7 @@ def insert(entries: Entries, bands: Numbers, slot: int) -> None:
             position = (position + 1) & mask
 
 
-@compiled
+@inner
 def search(entries: Entries, bands: Numbers, slots: Numbers, votes: Numbers) -> int:
     """Fill `slots` with the assertions that share a band, and `votes` with how much. Returns their number."""
     mask, count = len(entries) - 1, 0

@@ -12,7 +12,7 @@ from streamtd.assertions.language import Language
 from streamtd.assertions.letters import POINT_MASK, Alphabet, Points
 from streamtd.assertions.readings import Rows
 from streamtd.assertions.words import DIGITS, WORD, mix, split
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.table import NONE, Table, View, find
 
 # Roles of a phrase, and the list of a `Language` that gives each.
@@ -88,7 +88,7 @@ def stem(letters: Points, start: int, end: int, suffixes: Points) -> int:
     return state
 
 
-@compiled
+@inner
 def _value(letters: Points, start: int, end: int) -> float:
     """The value of "1,200" or "2.5". Times, dates and long codes are not quantities, and give -1."""
     value, scale = 0.0, 0.0
@@ -106,7 +106,7 @@ def _value(letters: Points, start: int, end: int) -> float:
     return value / max(scale, 1.0) if end - start <= _EXACT_DIGITS else -1.0
 
 
-@compiled
+@inner
 def look_up(words: Rows, letters: Points, phrases: View) -> int:
     """Give words their roles, joining each known phrase into one word. Returns how many are left."""
     entries = phrases.rows

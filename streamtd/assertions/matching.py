@@ -9,7 +9,7 @@ from streamtd.assertions.index import BANDS, MOST_FOUND, Entries, Numbers, hash_
 from streamtd.assertions.readings import Rows
 from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
 from streamtd.assertions.similarity import Shared, needed, new_shared, overlap
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import NO_KEY, Keys
 from streamtd.core.marks import DOUBT, SUPPORT
 from streamtd.core.table import NONE, Slots, View, find, obtain
@@ -43,20 +43,20 @@ def new_scratch() -> Scratch:
     return Scratch(bands, slots, votes, new_shared())
 
 
-@compiled
-def _signature(rows: Rows, tokens: Rows, position: int) -> Rows:
+@inner
+def _signature(rows: Rows, position: int) -> slice:
     start = rows[position]["start"]
-    return tokens[start : start + rows[position]["count"]]
+    return slice(start, start + rows[position]["count"])
 
 
 @compiled
 def index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries, scratch: Scratch) -> None:
     for slot in slots:
-        hash_bands(_signature(claims, tokens, slot), scratch.bands)
+        hash_bands(tokens[_signature(claims, slot)], scratch.bands)
         insert(entries, scratch.bands, slot)
 
 
-@compiled
+@inner
 def _best_match(
     state: State, scratch: Scratch, measure: int, threshold: float, post: Rows, refutes: bool
 ) -> tuple[int, int]:
@@ -71,7 +71,7 @@ def _best_match(
             if votes[other] > votes[likeliest]:
                 likeliest = other
         slot, votes[likeliest] = slots[likeliest], 0
-        claim = _signature(claims, state.tokens, slot)
+        claim = state.tokens[_signature(claims, slot)]
         score, words, contained = overlap(claim, post, shared, measure)
         if score <= best_score or score < threshold:
             continue
@@ -87,10 +87,10 @@ def _best_match(
     return best, best_stance
 
 
-@compiled
+@inner
 def _stance_at(state: State, shared: Shared, measure: int, slot: int, post: Rows, refutes: bool) -> int:
     claims = state.claims.rows
-    claim = _signature(claims, state.tokens, slot)
+    claim = state.tokens[_signature(claims, slot)]
     overlap(claim, post, shared, measure)
     return stance_towards(claim, claims[slot]["refutes"] != 0, post, refutes, shared)
 
@@ -113,7 +113,7 @@ def assign_posts(
         row = rows[positions[at]]
         if not row["comparable"]:
             continue
-        post, refutes = _signature(rows, tokens, positions[at]), row["refutes"] != 0
+        post, refutes = tokens[_signature(rows, positions[at])], row["refutes"] != 0
         wording = row["wording_check"] << 32 | row["wording"]
         known = find(state.wordings, wording)
         if known != NONE:

@@ -15,7 +15,7 @@ from streamtd.assertions.readings import (
     Rows,
 )
 from streamtd.assertions.similarity import Shared
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.marks import DENY, DOUBT, SUPPORT
 
 UNRELATED = 0
@@ -35,7 +35,7 @@ _ASKS = 1 << 21  # Most of the shared words are in questions.
 _ONLY_ASKS = 1 << 22
 
 
-@compiled
+@inner
 def _survey(tokens: Rows, shared: Shared) -> int:
     """The flags of one side's unshared tokens, and the findings above."""
     found = asked = common = size = hits = negation = 0
@@ -63,7 +63,7 @@ def _survey(tokens: Rows, shared: Shared) -> int:
     return found | (asked * 2 > common) * _ASKS | (asked == common) * _ONLY_ASKS
 
 
-@compiled
+@inner
 def _counts_differ(left: Rows, right: Rows) -> bool:
     """Whether a word follows different numbers, as in "2 dead, 5 hurt" and "5 dead, 2 hurt"."""
     for i in range(1, len(left)):
@@ -79,7 +79,7 @@ def _counts_differ(left: Rows, right: Rows) -> bool:
     return False
 
 
-@compiled
+@inner
 def _exchanges_names(left: Rows, right: Rows) -> bool:
     """Whether they are one sentence but for who does what to whom."""
     moved = first = last = 0
@@ -91,7 +91,7 @@ def _exchanges_names(left: Rows, right: Rows) -> bool:
     return moved == 2 and last - first > 1 and named and left[first]["term"] == right[last]["term"]
 
 
-@compiled
+@inner
 def _gap(tokens: Rows, shared: Shared, start: int) -> tuple[int, int, int, int]:
     """The few unshared tokens that start here: the last one's position, or -1 if there is no such run;
     their flags; and the terms on either side of them within the clause, or 0."""

@@ -34,7 +34,7 @@ from streamtd.assertions.readings import (
     Rows,
 )
 from streamtd.assertions.words import CAPITALISED, CLIPPED, CODED, DIGITS, LETTER, TAGGED, mix
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import inner
 from streamtd.core.table import NONE, find
 
 _NO_CONTENT = FILLER | LINK | NEGATION | REVERSAL | REFUTATION | AFFIRMATION | HEDGE | QUESTION_MARKER
@@ -44,7 +44,7 @@ _FEWEST_TOKENS = 2
 _LARGEST = 1e15
 
 
-@compiled
+@inner
 def _number(words: Rows) -> tuple[float, int]:
     """The value of the opening "two hundred five", "2.5 million" or 三十五, and where its last word is."""
     total, group, small, at = 0.0, 0.0, words[0]["value"], 0
@@ -69,7 +69,7 @@ def _number(words: Rows) -> tuple[float, int]:
     return total + group + small, at
 
 
-@compiled
+@inner
 def _naming(shape: int, common: bool, capital: bool, located: bool) -> int:
     """The flags of a word that the lexicon gives no role."""
     if shape & CODED:
@@ -81,7 +81,7 @@ def _naming(shape: int, common: bool, capital: bool, located: bool) -> int:
     return NAME if capital or not (common or shape & (LETTER | DIGITS)) else 0
 
 
-@compiled
+@inner
 def sign(words: Rows, letters: Points, lexicon: Lexicon, tokens: Rows) -> int:
     """Write the signature to `tokens` and return its length, which is 0 for a text too thin to have one."""
     capitals = 0

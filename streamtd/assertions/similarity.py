@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.assertions.readings import ASIDE, MAX_TOKENS, PAIR, Rows
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 
 COSINE, JACCARD = range(2)
 MEASURES = {"cosine": COSINE, "jaccard": JACCARD, "semantic": COSINE}
@@ -49,7 +49,7 @@ def overlap(left: Rows, right: Rows, shared: Shared, measure: int) -> tuple[floa
     return both / np.sqrt((both + left_rest) * (both + right_rest)), words, contained
 
 
-@compiled
+@inner
 def needed(measure: int, threshold: float, words: float) -> float:
     """The similarity that a match needs. Few words in common are often chance, so then it is higher."""
     share = min(14 / (words * words * words), 0.75)  # Of the way from the threshold to 1, in terms of cosine.

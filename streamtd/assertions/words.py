@@ -20,7 +20,7 @@ from streamtd.assertions.letters import (
     Points,
 )
 from streamtd.assertions.readings import Rows
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 
 WORD = np.dtype(
     [
@@ -62,7 +62,7 @@ def mix(state: int, value: int) -> int:
     return state ^ ((state >> 32) & 0xFFFFFFFF)
 
 
-@compiled
+@inner
 def _markup(text: Points) -> int:
     """The length of the mention, HTML entity, [emoticon] or link that `text` opens with, or 0."""
     size, first, end = len(text), text[0] & POINT_MASK, 1

@@ -1,5 +1,6 @@
 """The demo itself: the real daemon and the page, on a simulated stream in real time."""
 
+import logging
 import sys
 import threading
 import time
@@ -14,7 +15,6 @@ from typing import Any
 
 import numpy as np
 import orjson
-from numba.core import event
 from pydantic import ValidationError
 
 from streamtd.backends.files import Chunk
@@ -58,8 +58,8 @@ def run_demo(seconds: float, user: Settings) -> None:
         http=user.http,
         ui=user.ui,
     )
-    with event.install_listener("numba:compile", _CompilerNotice()):
-        warm_up(Toolkit(settings), scores=True)
+    logging.getLogger("streamtd.core.compiled").setLevel(logging.INFO)
+    warm_up(Toolkit(settings), scores=True)
 
     checked = next(simulate(simulation)).answers[::_STORIES_PER_FACT_CHECK]
     labels = [Label(post_id=post, label=true) for post, true in checked]
@@ -82,20 +82,6 @@ def run_demo(seconds: float, user: Settings) -> None:
         if not stop.is_set():
             with stored_scopes(settings) as stored:
                 print(*_comparison(stored.load(None), answers), sep="\n")
-
-
-class _CompilerNotice(event.Listener):  # type: ignore[misc]
-    """numba tells it of each loop that was not in the cache."""
-
-    given = False
-
-    def on_start(self, _: object) -> None:
-        if not self.given:
-            print("Compiling the inner loops. This can take a minute or two, on the first run only.")
-        self.given = True
-
-    def on_end(self, _: object) -> None:
-        pass
 
 
 def _serve_page(stack: ExitStack, settings: Settings) -> str:

@@ -36,5 +36,7 @@ def set_up_logging(level: str) -> None:
     handler.setFormatter(_Formatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("streamtd").setLevel(level.upper())
+    if not sys.stderr.isatty():  # Its notice is for someone who is waiting.
+        logging.getLogger("streamtd.core.compiled").setLevel(logging.WARNING)
     # kafka-python logs every retry, and at its own debug level every payload. We report what persists.
     logging.getLogger("kafka").setLevel(logging.WARNING if level == "debug" else logging.CRITICAL + 1)

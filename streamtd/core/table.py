@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import NO_KEY, Keys
 
 Rows = NDArray[Any]
@@ -33,7 +33,7 @@ class View(NamedTuple):
     touched: NDArray[np.bool_]
 
 
-@compiled
+@inner
 def _bucket(rows: Rows, buckets: Slots, key: int) -> int:
     """The bucket that holds `key`, or the empty one where it belongs."""
     mask = len(buckets) - 1
@@ -44,30 +44,30 @@ def _bucket(rows: Rows, buckets: Slots, key: int) -> int:
     return position
 
 
-@compiled
+@inner
 def find(table: View, key: int) -> int:
     slot: int = table.buckets[_bucket(table.rows, table.buckets, key)] - 1
     return slot
 
 
-@compiled
+@inner
 def size(table: View) -> int:
     return int(table.counters[_COUNT])
 
 
-@compiled
+@inner
 def end(table: View) -> int:
     """One past the last slot that was ever used."""
     return int(table.counters[_END])
 
 
-@compiled
+@inner
 def touch(table: View, slot: int) -> None:
     """Note that a stored field of this row changed."""
     table.touched[slot >> table.counters[_PAGE_BITS]] = True
 
 
-@compiled
+@inner
 def obtain(table: View, key: int) -> tuple[int, bool]:
     """The slot of `key` and whether it is new. A new row is zeroed. Room must have been reserved."""
     rows, buckets, counters, _ = table

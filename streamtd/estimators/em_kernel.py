@@ -20,7 +20,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.estimators.model import Floats
 
 Indices = NDArray[np.uint32]  # Unsigned, so that compiled code need not check for negative ones.
@@ -30,12 +30,12 @@ LEAST = 1e-6  # No parameter comes closer to 0 or 1.
 _HUGE = 1e250
 
 
-@compiled
+@inner
 def clipped(rate: float) -> float:
     return min(max(rate, LEAST), 1 - LEAST)
 
 
-@compiled
+@inner
 def _weigh(rates: Floats, ratios: Floats, silence: Floats) -> None:
     """Each reporter's likelihood ratio for staying silent, and each slot's relative to that."""
     a, b = rates[0], rates[1]
@@ -57,7 +57,7 @@ def _weigh(rates: Floats, ratios: Floats, silence: Floats) -> None:
             exposed[i] = (1 - f[i]) / ((1 - g[i]) * silence[i])
 
 
-@compiled
+@inner
 def _log_odds(slot: Indices, assertion: Indices, ratios: Floats, silence: Floats, work: Floats) -> None:
     """Add the logarithm of Eq. 6 and 7's likelihood ratio to `work[0]`. `work[1]` is scratch."""
     log_odds, odds = work[0], work[1]
@@ -80,7 +80,7 @@ def _log_odds(slot: Indices, assertion: Indices, ratios: Floats, silence: Floats
         log_odds[j] += log_all_silent + math.log(odds[j])
 
 
-@compiled
+@inner
 def _update(made: Floats, chances: Floats, if_true: Floats, if_false: Floats, tolerance: float) -> bool:
     """Eq. 11 for one pair of rates, from (true, false) masses side by side. Says whether a rate moved."""
     moved = False
@@ -96,7 +96,7 @@ def _update(made: Floats, chances: Floats, if_true: Floats, if_false: Floats, to
     return moved
 
 
-@compiled
+@inner
 def expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats) -> tuple[float, float]:
     """Eq. 5, 15 and 18: Z and 1 - Z side by side, each to full precision. Gives the sum of each."""
     true_total = false_total = 0.0
@@ -111,7 +111,7 @@ def expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats)
     return true_total, false_total
 
 
-@compiled
+@inner
 def _maximise(
     masses: Floats, true_total: float, false_total: float, rates: Floats, chances: Floats, tolerance: float
 ) -> bool:

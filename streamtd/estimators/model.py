@@ -1,5 +1,6 @@
 """What every estimator takes and returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,8 +27,11 @@ class Evidence:
     labels: Floats  # Per assertion: 1, 0 or NaN.
     source_labels: Floats | None = None  # Per source: 1, 0 or NaN.
     exposed: sparse.csr_array | None = None  # The entries of D at which the source made no claim.
+    find_exposed: Callable[[NDArray[Any]], sparse.csr_array] | None = None  # Or its rows, on demand.
     # Per source, the decayed sum of `Result.record` over assertions that it supported and that have expired.
     history: Floats | None = None
+    # An entry for each distinct word of each assertion's text: the assertion, and the word's hash.
+    words: tuple[NDArray[np.int32], NDArray[np.uint32]] | None = None
     # The same assertions before rare sources were left out. Independent sources are counted here.
     unfiltered: "Evidence | None" = None
 

@@ -45,6 +45,8 @@ class Round:
             features=reports.features,
             labels=snapshot.labels,
             source_labels=snapshot.source_labels,
+            words=snapshot.words,
+            find_exposed=snapshot.exposed if algorithm.remembers and snapshot.influence else None,
             history=snapshot.history if algorithm.remembers else None,
         )
         sources = np.arange(len(snapshot.accounts))

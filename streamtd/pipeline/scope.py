@@ -70,7 +70,9 @@ class Scope:
 
     def begin_round(self) -> Round:
         estimation = self.settings.estimation
-        with_influence = any(ALGORITHMS[name].needs_exposure for name in estimation.algorithms)
+        with_influence = any(
+            ALGORITHMS[name].needs_exposure or ALGORITHMS[name].remembers for name in estimation.algorithms
+        )
         snapshot = self.window.begin_round(
             self.settings.verdicts.min_accounts, estimation.top_assertions, with_influence
         )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import NO_KEY
 from streamtd.core.table import NONE, Rows, View, find, obtain, size, touch
 from streamtd.events.columns import DELETE, EDIT, EMBEDDED, FOLLOW, LABEL, NO_TIME, ORIGINAL, REPOST
@@ -57,7 +57,7 @@ class Rules(NamedTuple):
     pause_from: int
 
 
-@compiled
+@inner
 def _account(accounts: View, key: int) -> tuple[int, bool]:
     slot, new = obtain(accounts, key)
     if new:
@@ -65,7 +65,7 @@ def _account(accounts: View, key: int) -> tuple[int, bool]:
     return slot, new
 
 
-@compiled
+@inner
 def _post(posts: View, key: int) -> int:
     slot, new = obtain(posts, key)
     if new:
@@ -76,7 +76,7 @@ def _post(posts: View, key: int) -> int:
     return slot
 
 
-@compiled
+@inner
 def _admit_post(tables: Views, event: Any, comparable: bool, step: Any, start: int) -> None:
     posts = tables.posts
     known = find(posts, event.id)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import NO_KEY
 from streamtd.core.marks import COMMENT, DENY, DOUBT, SUPPORT
 from streamtd.core.table import NONE, Rows, View, find, obtain, touch
@@ -14,6 +14,7 @@ from streamtd.window.layout import (
     DELETED,
     IS_HEDGED,
     IS_PASTED,
+    IS_RELAYED,
     LIVE,
     SAMPLED,
     STIRRED,
@@ -28,7 +29,7 @@ DISPUTING_SAMPLES = 4
 _PRODUCER_KEY = 0x5DEECE66D  # Keeps a producer's key "101" apart from the assertion that post 101 founded.
 
 
-@compiled
+@inner
 def compose(kind: int, cue: int, parent: int) -> int:
     """A reaction's stance towards the assertion, from its cue towards a parent that has stance `parent`."""
     if kind in (REPOST, EDIT):
@@ -38,12 +39,12 @@ def compose(kind: int, cue: int, parent: int) -> int:
     return COMMENT if kind == REPLY and cue != SUPPORT else parent
 
 
-@compiled
+@inner
 def opposite(stance: int) -> int:
     return DENY if stance == SUPPORT else SUPPORT if stance == DENY else stance
 
 
-@compiled
+@inner
 def _place(assertions: View, post: Any, key: int, stance: int) -> None:
     slot, new = obtain(assertions, key)
     if new:
@@ -54,9 +55,11 @@ def _place(assertions: View, post: Any, key: int, stance: int) -> None:
     post.assertion, post.stance = slot, stance
 
 
-@compiled
+@inner
 def _inherit(post: Any, parent: Any) -> None:
     post.assertion = parent.assertion
+    if post.kind != EDIT and not post.stance & (DENY | DOUBT):
+        post.flags |= IS_RELAYED
     post.stance = compose(post.kind, post.stance, parent.stance)
     post.flags |= parent.flags & IS_HEDGED
     if post.kind == REPOST or post.kind == EDIT:
@@ -67,7 +70,7 @@ def _inherit(post: Any, parent: Any) -> None:
         post.parent = NONE
 
 
-@compiled
+@inner
 def _release(tables: Views, slot: int, entering: int) -> None:
     """Enter a post that has just been placed, and all that were waiting for it, however deep."""
     posts = tables.posts.rows
@@ -88,13 +91,13 @@ def _release(tables: Views, slot: int, entering: int) -> None:
         slot = later
 
 
-@compiled
+@inner
 def sample_count(stance: int) -> int:
     """Which of an assertion's `samples` counts this stance."""
     return 0 if stance == SUPPORT else 1 if stance == DENY else 2
 
 
-@compiled
+@inner
 def _sample(assertions: View, post: Any, step: Any) -> None:
     assertion = assertions.rows[post.assertion]
     kept = assertion.samples[sample_count(post.stance)]
@@ -109,7 +112,7 @@ def _sample(assertions: View, post: Any, step: Any) -> None:
             assertion.samples[sample_count(post.stance)] += 1
 
 
-@compiled
+@inner
 def _unsample(assertions: View, post: Any, step: Any) -> None:
     assertion = assertions.rows[post.assertion]
     assertion.stirred = STIRRED
@@ -120,7 +123,7 @@ def _unsample(assertions: View, post: Any, step: Any) -> None:
         step.dropped[0], step.dropped[1] = assertion.key, post.key
 
 
-@compiled
+@inner
 def _delete(tables: Views, slot: int, step: Any) -> None:
     """Delete a post and, if this is a further id of it, the first version too."""
     for _ in range(2):
@@ -137,7 +140,7 @@ def _delete(tables: Views, slot: int, step: Any) -> None:
         slot = post.parent
 
 
-@compiled
+@inner
 def note_wording(wordings: View, post: Any) -> None:
     """Mark a statement as pasted if another account used the same words first."""
     if post.wording != 0 and not post.flags & (ECHO | IS_PASTED):
@@ -148,7 +151,7 @@ def note_wording(wordings: View, post: Any) -> None:
             post.flags |= IS_PASTED
 
 
-@compiled
+@inner
 def _place_reaction(tables: Views, post: Any, step: Any, entering: int) -> None:
     posts = tables.posts.rows
     parent = posts[step.parent]
@@ -168,6 +171,7 @@ def _place_reaction(tables: Views, post: Any, step: Any, entering: int) -> None:
         and find(tables.assertions, step.key) == post.assertion
     ):
         post.stance = DENY
+        post.flags &= ~IS_RELAYED
 
 
 @compiled

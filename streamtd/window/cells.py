@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from streamtd.core.compiled import compiled
-from streamtd.core.marks import DEPENDENT, HEDGED, PASTED, SUPPORT
+from streamtd.core.compiled import compiled, inner
+from streamtd.core.marks import COMMENT, DENY, DEPENDENT, DOUBT, HEDGED, PASTED, SUPPORT
 from streamtd.core.table import NONE, end, find, obtain, touch
-from streamtd.events.columns import ECHO, HAS_MEDIA, HAS_URL, ORIGINAL
+from streamtd.events.columns import ECHO, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY
 from streamtd.window.influence import add_repost
 from streamtd.window.layout import (
     COUNTS,
     FEATURE_SHIFT,
     IS_HEDGED,
     IS_PASTED,
+    IS_RELAYED,
     LIVE,
+    OWN_DISPUTE,
     UNSCORED,
     Views,
     pair,
@@ -22,10 +24,14 @@ from streamtd.window.layout import (
 NEVER = 2**62
 
 
-@compiled
+@inner
 def _include(cell: Any, post: Any) -> None:
     bits = post.stance
+    if post.stance & (DENY | DOUBT) and not post.flags & (IS_RELAYED | ECHO):
+        bits |= OWN_DISPUTE
     if post.stance == SUPPORT:
+        if post.kind == QUOTE or post.kind == REPLY:
+            bits |= COMMENT
         bits |= (post.flags & (HAS_URL | HAS_MEDIA)) << FEATURE_SHIFT
         manner = HEDGED if post.flags & IS_HEDGED else 0
         if post.flags & IS_PASTED:
@@ -40,7 +46,7 @@ def _include(cell: Any, post: Any) -> None:
         cell.live |= bits
 
 
-@compiled
+@inner
 def enter(tables: Views, slot: int) -> None:
     """Add a post that counts to its cell, its assertion and the influence graph."""
     post = tables.posts.rows[slot]
@@ -58,7 +64,7 @@ def enter(tables: Views, slot: int) -> None:
         add_repost(tables, slot, post.flags & LIVE != 0)
 
 
-@compiled
+@inner
 def withdraw(tables: Views, slot: int, flags: int) -> None:
     """Take LIVE, or LIVE and COUNTS, from a post that was entered. Its cell is stale until `settle`."""
     post = tables.posts.rows[slot]

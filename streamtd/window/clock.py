@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import inner
 from streamtd.core.table import Rows
 from streamtd.events.columns import NO_TIME
 
@@ -27,7 +27,7 @@ LANE = np.dtype(
 )
 
 
-@compiled
+@inner
 def vote(lanes: Rows, row: int, author: int, time: int) -> bool:
     """Count a post's time, and say whether the lane moved on."""
     lane = lanes[row]
@@ -48,7 +48,7 @@ def vote(lanes: Rows, row: int, author: int, time: int) -> bool:
     return True
 
 
-@compiled
+@inner
 def watermark(lanes: Rows) -> int:
     least: int = lanes[1].progress
     for row in range(2, len(lanes)):

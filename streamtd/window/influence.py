@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import inner
 from streamtd.core.table import NONE, find, obtain
 from streamtd.window.layout import COUNTS, Views, pair, unpair
 
@@ -10,7 +10,7 @@ REPOSTS_FOR_INFLUENCE = 2
 _UNLISTED = -2
 
 
-@compiled
+@inner
 def _edge(tables: Views, follower: int, followee: int, is_follow: bool) -> Any:
     slot, new = obtain(tables.edges, pair(follower, followee))
     edge = tables.edges.rows[slot]
@@ -23,13 +23,13 @@ def _edge(tables: Views, follower: int, followee: int, is_follow: bool) -> Any:
     return edge
 
 
-@compiled
+@inner
 def add_follow(tables: Views, follower: int, followee: int) -> None:
     if follower != followee:
         _edge(tables, follower, followee, True).strength += REPOSTS_FOR_INFLUENCE
 
 
-@compiled
+@inner
 def add_repost(tables: Views, slot: int, live: bool) -> None:
     post = tables.posts.rows[slot]
     edge = _edge(tables, post.author, post.via, False)
@@ -37,7 +37,7 @@ def add_repost(tables: Views, slot: int, live: bool) -> None:
     edge.strength += live
 
 
-@compiled
+@inner
 def _holds(tables: Views, edge: Any, time: int, length: int) -> bool:
     """Whether the edge was there within a window's length of `time`.
 
@@ -54,7 +54,7 @@ def _holds(tables: Views, edge: Any, time: int, length: int) -> bool:
     return reposts == REPOSTS_FOR_INFLUENCE
 
 
-@compiled
+@inner
 def heard_it_first(tables: Views, account: int, assertion: int, time: int, length: int) -> bool:
     """Whether an account that influences this one claimed the assertion before `time`."""
     slot = tables.accounts.rows[account].influence

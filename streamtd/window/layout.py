@@ -6,7 +6,7 @@ wordings are indexes over them, kept up to date post by post and rebuilt on load
 
 from typing import Any, NamedTuple
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import inner
 from streamtd.core.table import Table, View
 
 # Flags of a post, above those that it arrives with (`streamtd.events.columns`).
@@ -19,9 +19,11 @@ DELETED = 1 << 9
 SAMPLED = 1 << 10  # Its text is kept.
 IS_HEDGED = 1 << 11
 IS_PASTED = 1 << 12
+IS_RELAYED = 1 << 13  # If it denies or doubts, that is its parent's stance.
 
 # Bits of a cell's `live` and `ever`, above the stances.
 FEATURE_SHIFT = 4
+OWN_DISPUTE = 1 << 6
 
 # An assertion's `stirred`: it needs a new verdict even if it has expired.
 STIRRED = 2
@@ -113,7 +115,7 @@ class Tables:
         )
 
 
-@compiled
+@inner
 def pair(first: int, second: int) -> int:
     """Two slots as one key, which is never zero."""
     return ((first + 1) << 32) | second
@@ -123,4 +125,4 @@ def unpair_all(keys: Any) -> tuple[Any, Any]:
     return (keys >> 32) - 1, keys & 0xFFFFFFFF
 
 
-unpair = compiled(unpair_all)
+unpair = inner(unpair_all)

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from streamtd.core.compiled import compiled
+from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import Keys
-from streamtd.core.marks import DENY, DEPENDENT, DOUBT, HEDGED, STANCES, SUPPORT
+from streamtd.core.marks import DENY, DEPENDENT, DOUBT, HEDGED, RELAYED, STANCES, SUPPORT
 from streamtd.core.table import NONE, Slots, end
 from streamtd.events.columns import HAS_MEDIA, HAS_URL
 from streamtd.window.influence import REPOSTS_FOR_INFLUENCE, heard_it_first
 from streamtd.window.labels import AS_PROBABILITY, Labels
-from streamtd.window.layout import FEATURE_SHIFT, Tables, Views, unpair, unpair_all
+from streamtd.window.layout import FEATURE_SHIFT, OWN_DISPUTE, Tables, Views, unpair, unpair_all
 
 FEATURE_NAMES = ("url", "image", "multi_source")
 SOURCES, INDEPENDENT, DISPUTING, HEDGING, WITH_URL, WITH_IMAGE = range(6)  # The columns of `Reports.counts`.
@@ -50,6 +50,7 @@ class Snapshot:
     labels: NDArray[np.float64]
     source_labels: NDArray[np.float64] | None
     influence: tuple[NDArray[np.int32], NDArray[np.int32]] | None  # Followers and followees.
+    words: tuple[NDArray[np.int32], NDArray[np.uint32]] | None = None  # Only labels travel by them.
 
     def matrix(self, entries: NDArray[np.bool_]) -> sparse.csr_array:
         """Sources × assertions, with a one at the chosen entries."""
@@ -67,11 +68,13 @@ class Snapshot:
         return (listens[sources] @ claims) > claims[sources]
 
 
-@compiled
+@inner
 def _tally(reports: Reports, entry: int, column: int, bits: int, manner: int) -> None:
     marks, counts = reports
     marks[entry] = bits & STANCES
-    counts[column, DISPUTING] += bits & (DENY | DOUBT) != 0
+    if bits & (DENY | DOUBT):
+        counts[column, DISPUTING] += 1
+        marks[entry] |= 0 if bits & OWN_DISPUTE else RELAYED
     if bits & SUPPORT:
         marks[entry] |= manner
         counts[column, SOURCES] += 1

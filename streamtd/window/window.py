@@ -1,6 +1,7 @@
 """One scope's posts, assertions and matrices. The same events in the same order give the same window."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -205,9 +206,12 @@ class Window:
 
     def _snapshot(self, chosen: NDArray[np.intp], with_influence: bool) -> Snapshot:
         slots, now = chosen.astype(np.int32), self.clock.front
-        return take_snapshot(
+        snapshot = take_snapshot(
             self.tables, self.labels, slots, now, self.length, self.half_life, with_influence
         )
+        if len(self.labels):
+            return replace(snapshot, words=self.clusterer.words(snapshot.assertion_keys))
+        return snapshot
 
     def _parts(self) -> dict[str, Stored]:
         return {**self.tables.stored(), "names": self.names, "samples": self.samples, "labels": self.labels}

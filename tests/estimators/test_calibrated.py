@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.special import logit
 
-from streamtd.core.marks import COMMENT, DENY, DEPENDENT, PASTED, SUPPORT
+from streamtd.core.marks import COMMENT, DENY, DEPENDENT, PASTED, RELAYED, SUPPORT
 from streamtd.estimators import calibrated
 from streamtd.estimators.calibrated.wording import Words, by_wording
 from streamtd.estimators.model import Evidence, Options
 
-REPOST, PASTE, RELAYED_DENIAL = SUPPORT | DEPENDENT, SUPPORT | DEPENDENT | PASTED, DENY | 128
+REPOST, PASTE, RELAYED_DENIAL = SUPPORT | DEPENDENT, SUPPORT | DEPENDENT | PASTED, DENY | RELAYED
 
 
 def evidence_of(stories, labels=None, source_labels=None, history=None, ids=None):

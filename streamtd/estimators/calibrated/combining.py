@@ -52,8 +52,8 @@ def combine(
     signals = Signals(evidence, crowd, earlier, settler, average)
     absent = np.zeros(assertions)
     values = np.array([*(signals.values.get(name, absent) for name in SIGNALS), *evidence.features])
-    if len(answers) and (given := getattr(evidence, "words", None)) is not None:
-        words = Words(given[0], given[1].astype(np.uint32))
+    if len(answers) and evidence.words is not None:
+        words = Words(*evidence.words)
         new["words"] = words.kept(labelled)
         lean = by_wording(
             words.followed_by(old["words"], assertions), np.append(labels, old["label"]), average

@@ -18,15 +18,13 @@ Shares = Callable[[int], tuple[Positions, Floats]]
 WITNESS, HEDGER, REPOSTER, QUOTER, COMMENTER, ECHOER, DOUBTER, DENIER, IGNORED = range(9)
 FIRST_HAND, SECOND_HAND, DISPUTING = slice(REPOSTER), slice(REPOSTER, COMMENTER), slice(DOUBTER, None)
 
-_RELAYED = 128  # The mark of a denial or doubt that is only passed on.
-
 SOURCE_LABEL_WORTH = 12.0  # A label on a source counts as this many fact-checks of its claims.
 
 
 def _role(bits: int) -> int:
     # An account that both passed a claim on and disputed it has most often corrected itself.
     if bits & (marks.DENY | marks.DOUBT):
-        return ECHOER if bits & _RELAYED else DENIER if bits & marks.DENY else DOUBTER
+        return ECHOER if bits & marks.RELAYED else DENIER if bits & marks.DENY else DOUBTER
     if not bits & marks.SUPPORT:
         return COMMENTER if bits & marks.COMMENT else IGNORED
     if bits & marks.PASTED:

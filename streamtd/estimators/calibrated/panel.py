@@ -66,7 +66,8 @@ def _channels(evidence: Evidence, crowd: Crowd) -> list[Channel]:
     first_hand, relays = (
         (crowd.source[links], crowd.assertion[links]) for links in (direct, ~direct & (crowd.role <= QUOTER))
     )
-    exposed = evidence.exposed[crowd.positions] if evidence.exposed is not None else None
+    find_exposed = evidence.find_exposed if evidence.exposed is None else evidence.exposed.__getitem__
+    exposed = find_exposed(crowd.positions) if find_exposed else None
     prompts = [relays] if exposed is None else [relays, exposed.tocoo().coords]
     cells = np.concatenate(prompts, axis=1)
     prompted = sparse.coo_array((np.ones(cells.shape[1]), tuple(cells)), shape)
