@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import orjson
-
 from streamtd.backends.files_csv import Layout, Row
 from streamtd.backends.files_dates import DateColumn
 from streamtd.backends.files_json import Batch
 from streamtd.backends.files_source import FileError
+from streamtd.core.json import to_json
 from streamtd.events.lenient import mend
 
 _IDS = ("id", "author", "repost_of", "reply_to", "quote_of", "follower", "followee")
@@ -79,6 +78,6 @@ def _event(cells: dict[str, str], line: int, dates: DateColumn) -> dict[str, Any
 
 def as_record(fields: dict[str, Any]) -> bytes:
     try:
-        return orjson.dumps(fields)
+        return to_json(fields)
     except TypeError:  # Half an emoji.
         return mend(fields)

@@ -1,5 +1,6 @@
 """The commands. Each is a module with a `run`, imported only when it is the one asked for."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     # The products here are too small to share out, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A batch is tens of thousands of short-lived objects with no cycles, which the collector need not walk.
+    gc.set_threshold(500_000, 5, 5)
 
     from streamtd.backends.config import load_settings
     from streamtd.cli.logs import set_up_logging
@@ -41,6 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (UserError, OSError) as error:
-        print(f"streamtd: {printable(str(error))}", file=sys.stderr)
+        about_a_file = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+        print(f"streamtd: {printable(about_a_file or str(error))}", file=sys.stderr)
         return 1
     return 0

@@ -31,8 +31,8 @@ def compiled(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """For a function that only compiled ones call. It gets no entry from Python, which is slow to compile."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    """For a function that only compiled ones call. It is inlined, and gets no entry from Python."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 @cache

@@ -57,7 +57,7 @@ def size(table: View) -> int:
 
 @inner
 def end(table: View) -> int:
-    """One past the last slot that was ever used."""
+    """One past the last slot in use."""
     return int(table.counters[_END])
 
 
@@ -126,7 +126,7 @@ class Table:
 
     @property
     def rows(self) -> Rows:
-        """Every slot that was ever used. Free ones are all zero."""
+        """Up to the last slot in use. Free ones are all zero."""
         return self.view.rows[: self.view.counters[_END]]
 
     def find(self, keys: Keys) -> Slots:
@@ -154,9 +154,9 @@ class Table:
     def drop(self, slots: NDArray[np.integer]) -> None:
         """Free these slots. Takes time in proportion to the whole table, so drop many at once."""
         if len(slots):
-            self.view.rows[slots] = np.zeros(1, self.view.rows.dtype)
+            self._bytes()[slots] = 0
             self.touch(slots)
-            self._recount()
+            self._recount(len(self))  # It is likely to fill up again.
 
     def clear(self) -> None:
         """Empty a table that is not stored."""
@@ -172,7 +172,7 @@ class Table:
         pages = np.flatnonzero(self.view.touched).tolist()
         self.view.touched[:] = False
         # Stored fields lead each row, so a page is a plain slice of bytes.
-        raw = self.rows.view(np.uint8).reshape(-1, self.rows.itemsize)[:, : self._stored.itemsize]
+        raw = self._bytes()[: len(self.rows), : self._stored.itemsize]
         keys = self.rows["key"]
         spans = {str(page): self.page_slots(page) for page in pages}
         return {page: raw[span].tobytes() if keys[span].any() else None for page, span in spans.items()}
@@ -180,26 +180,30 @@ class Table:
     def restore(self, pages: Mapping[str, bytes]) -> None:
         end = self.page_slots(max(map(int, pages), default=-1)).stop
         self._grow(end)
-        raw = self.view.rows.view(np.uint8).reshape(-1, self.view.rows.itemsize)
+        raw = self._bytes()
         for page, content in pages.items():
             block = np.frombuffer(content, np.uint8).reshape(-1, self._stored.itemsize)
             raw[self.page_slots(int(page))][: len(block), : self._stored.itemsize] = block
         self.view.counters[_END] = end
-        self._recount()
+        self._recount(end)
+
+    def _bytes(self) -> NDArray[np.uint8]:
+        """Slots × bytes. numpy copies these far faster than it does fields."""
+        return self.view.rows.view(np.uint8).reshape(-1, self.view.rows.itemsize)
 
     def _grow(self, needed: int) -> None:
         if needed > len(self.view.rows):
-            # Zeroed memory costs nothing until it is written.
-            rows = np.zeros(needed * 2, self.view.rows.dtype)
+            # Zeroed memory costs nothing until it is written, whereas a copy doubles a large table for a moment.
+            rows = np.zeros(needed * (12 if 1 << 17 <= needed < 1 << 22 else 2), self.view.rows.dtype)
             rows.view(np.uint8)[: self.rows.nbytes] = self.rows.view(np.uint8)
             touched = np.zeros((len(rows) >> self._page_bits) + 1, np.bool_)
             touched[: len(self.view.touched)] = self.view.touched
             self.view = self.view._replace(rows=rows, touched=touched)
 
-    def _recount(self) -> None:
-        self.view.counters[_COUNT] = np.count_nonzero(self.rows["key"])
-        self.view.counters[_CURSOR] = 0
-        self._reindex(len(self))
+    def _recount(self, room: int) -> None:
+        used = np.flatnonzero(self.rows["key"])
+        self.view.counters[:_PAGE_BITS] = len(used), 0, used.max(initial=-1) + 1
+        self._reindex(room)
 
     def _reindex(self, needed: int) -> None:
         buckets = np.zeros(2 << (needed * 3 // 4).bit_length(), np.int32)

@@ -4,7 +4,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from streamtd.core.errors import UserError
@@ -18,6 +18,7 @@ from streamtd.verdicts.ledger import Pace
 log = logging.getLogger(__name__)
 
 _QUICK = 5000  # Up to this many entries, comparisons take milliseconds and go out with the verdict.
+_REST = 3  # Larger ones then rest for this many times as long as they took, to leave the CPU to the verdicts.
 
 
 class Pools(NamedTuple):
@@ -42,6 +43,7 @@ class Rounds:
         self._running: dict[str, _Running] = {}
         self._comparing: dict[str, tuple[Round, Future[None]]] = {}
         self._to_compare: dict[str, Round] = {}  # Only the latest is worth it.
+        self._rest_until = 0.0
         self._new_scores: set[str] = set()
         self._waiting_since: dict[str, float] = {}
         self._arrivals: dict[str, list[int]] = {}
@@ -85,13 +87,12 @@ class Rounds:
                 self._new_scores.add(name)
         for name in [name for name, running in self._running.items() if running.future.done()]:
             self._finish(name, "live")
+        if time.monotonic() < self._rest_until:
+            return
         for name in self._to_compare.keys() - self._comparing.keys():
             round_ = self._to_compare.pop(name)
             round_.warm_starts = dict(self._holdings.scopes[name].warm_starts.results)
-            self._comparing[name] = (round_, self._pools.comparisons.submit(round_.fit_comparisons))
-
-    def wait(self, seconds: float) -> None:
-        wait([running.future for running in self._running.values()], seconds)
+            self._comparing[name] = (round_, self._pools.comparisons.submit(self._compare, round_))
 
     def score_now(self, name: str, pace: Pace = "live") -> None:
         """A whole round before returning, after any that is under way."""
@@ -149,6 +150,12 @@ class Rounds:
             self._waiting_since.pop(name, None)
         if compare_later:
             self._to_compare[name] = round_
+
+    def _compare(self, round_: Round) -> None:
+        started = time.monotonic()
+        round_.fit_comparisons()
+        now = time.monotonic()
+        self._rest_until = max(now, self._rest_until) + _REST * (now - started)
 
     def _take_scores(self, name: str, round_: Round) -> None:
         self._holdings.touch(name).note_comparisons(round_)

@@ -44,8 +44,7 @@ class Scorer:
         self._drain()
 
     def _turn(self) -> None:
-        busy = any(partition.rounds.busy for partition in self._partitions.values())
-        polled = self._member.poll(0.005 if busy else 0.05)
+        polled = self._member.poll(0.03)
         if polled.rebalanced:
             self._follow_assignment()  # It seeks, so these records will come again.
         else:

@@ -34,6 +34,9 @@ class Evidence:
     words: tuple[NDArray[np.int32], NDArray[np.uint32]] | None = None
     # The same assertions before rare sources were left out. Independent sources are counted here.
     unfiltered: "Evidence | None" = None
+    rates_sources: bool = (
+        True  # If not, `Result.reliability` may be left empty, which saves passes over the reports.
+    )
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -2,9 +2,9 @@
 
 from typing import Any, Self
 
-import orjson
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from streamtd.core.json import to_json
 from streamtd.events.columns import (
     DEFAULT_SCOPE,
     LABEL,
@@ -68,12 +68,12 @@ class Label(BaseModel):
 
     def encode(self) -> bytes:
         name, value = self.target
-        return orjson.dumps({name: value, "label": self.label, "scope": self.scope})
+        return to_json({name: value, "label": self.label, "scope": self.scope})
 
     def key(self) -> bytes:
         """The key on the labels topic, so that compaction keeps the last word on each target."""
         name, value = self.target
-        return orjson.dumps([self.scope, name, parse_assertion_id(value)[1] if self.assertion_id else value])
+        return to_json([self.scope, name, parse_assertion_id(value)[1] if self.assertion_id else value])
 
     def event(self) -> Event:
         name, value = self.target

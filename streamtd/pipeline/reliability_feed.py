@@ -1,8 +1,8 @@
 """Sources whose reliability has changed enough to publish."""
 
 import numpy as np
-import orjson
 
+from streamtd.core.json import to_json
 from streamtd.estimators.alignment import carried_over
 from streamtd.pipeline.inspection import source_reliabilities
 from streamtd.pipeline.round import Round
@@ -31,8 +31,8 @@ class ReliabilityFeed:
         head = {"schema_version": SCHEMA_VERSION, "scope": scope.name}
         return [
             (
-                orjson.dumps([scope.name, name]),
-                orjson.dumps(head | {"source": name, "reliability": share, "claims": count}),
+                to_json([scope.name, name]),
+                to_json(head | {"source": name, "reliability": share, "claims": count}),
             )
             for name, share, count in zip(names, reliability[due].tolist(), claims[due].tolist(), strict=True)
         ]

@@ -22,6 +22,7 @@ class Round:
     warm_starts: dict[str, Result]
     active: NDArray[np.bool_]
     find_merges: Callable[[], list[Merge]] = list
+    rates_sources: bool = True
     results: dict[str, Result] = field(default_factory=dict)
     errors: dict[str, Exception] = field(default_factory=dict)  # Of the estimators that are only compared.
     merges: list[Merge] = field(default_factory=list)
@@ -44,6 +45,7 @@ class Round:
             assertion_ids=snapshot.assertion_keys,
             features=reports.features,
             labels=snapshot.labels,
+            rates_sources=self.rates_sources,
             source_labels=snapshot.source_labels,
             words=snapshot.words,
             find_exposed=snapshot.exposed if algorithm.remembers and snapshot.influence else None,
@@ -57,19 +59,23 @@ class Round:
         return evidence, sources
 
     def fit_headline(self) -> None:
-        self._fit(self.settings.algorithm)
+        self._fit(self.settings.algorithm, self.evidence(self.settings.algorithm)[0])
         self.merges = self.find_merges()
 
     def fit_comparisons(self) -> None:
+        shared: dict[tuple[bool, ...], Evidence] = {}  # Working out D takes as long as a fit.
         for name in self.settings.algorithms[1:]:
             try:
-                self._fit(name)
+                algorithm = ALGORITHMS[name]
+                wants = (algorithm.remembers, algorithm.drops_rare_sources, algorithm.needs_exposure)
+                shared[wants] = shared.get(wants) or self.evidence(name)[0]
+                self._fit(name, shared[wants])
             except Exception as error:  # It is only a second opinion: the verdicts go out without it.
                 self.errors[name] = error
 
-    def _fit(self, name: str) -> None:
+    def _fit(self, name: str, evidence: Evidence) -> None:
         if len(self.snapshot.assertions):
-            self.results[name] = fit(name, self.evidence(name)[0], self.settings, self.warm_starts.get(name))
+            self.results[name] = fit(name, evidence, self.settings, self.warm_starts.get(name))
         else:
             state = self.warm_starts[name].state if name in self.warm_starts else {}
             self.results[name] = Result(np.zeros(0), np.zeros(0), 0, True, name, state)

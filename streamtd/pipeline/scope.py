@@ -79,7 +79,8 @@ class Scope:
         self.changed, self._in_round = False, True
         active = self.window.tables.assertions.rows["live"][snapshot.assertions] > 0
         find_merges = self._merge_finder(snapshot.assertion_keys[active])
-        return Round(snapshot, estimation, dict(self.warm_starts.results), active, find_merges)
+        rates_sources = not self.window.sliding or self.settings.kafka.topics.sources is not None
+        return Round(snapshot, estimation, dict(self.warm_starts.results), active, find_merges, rates_sources)
 
     def finish_round(self, round_: Round, pace: Pace) -> None:
         """Slide the window and publish, once `fit_headline` has run."""

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
-import orjson
 from pydantic import Field
 from typing_extensions import TypedDict
+
+from streamtd.core.json import to_json
 
 SCHEMA_VERSION: Literal[1] = 1
 
@@ -78,4 +79,4 @@ class Update(NamedTuple):
 
     @classmethod
     def of(cls, record: Mapping[str, Any]) -> "Update":
-        return cls(record["assertion_id"], record["revision"], record["status"], orjson.dumps(record))
+        return cls(record["assertion_id"], record["revision"], record["status"], to_json(record))

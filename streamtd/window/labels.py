@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from streamtd.core.json import to_json
 from streamtd.core.marks import COMMENT, DENY, DOUBT, STANCE_NAMES
 from streamtd.core.table import NONE, Changes, Slots
 from streamtd.events.columns import LABEL_FALSE, LABEL_TRUE, NO_TIME, ON_ASSERTION, ON_POST, ON_SOURCE
@@ -112,7 +113,7 @@ class Labels:
     def changes(self) -> Changes:
         changed, self._changed = self._changed, set()
         labels = {f"{kind}:{key}": self._labels.get((kind, key)) for kind, key in changed}
-        return {field: label and orjson.dumps(tuple(label)) for field, label in labels.items()}
+        return {field: label and to_json(tuple(label)) for field, label in labels.items()}
 
     def restore(self, fields: Mapping[str, bytes]) -> None:
         for field, stored in fields.items():

@@ -6,6 +6,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from streamtd.core.json import to_json
 from streamtd.core.table import Changes
 
 _PAGE = 256
@@ -29,7 +30,7 @@ class Names:
     def changes(self) -> Changes:
         touched, self._touched = self._touched, set()
         pages = {str(page): self._names[page * _PAGE : (page + 1) * _PAGE].tolist() for page in touched}
-        return {page: orjson.dumps(names) if any(names) else None for page, names in pages.items()}
+        return {page: to_json(names) if any(names) else None for page, names in pages.items()}
 
     def restore(self, pages: Mapping[str, bytes]) -> None:
         self._grow((max(map(int, pages), default=-1) + 1) * _PAGE)

@@ -22,7 +22,7 @@ def read_samples(stored: bytes) -> list[Sample]:
 
 
 def encode(sample: tuple[int, int, int, str, str, str]) -> bytes:
-    return orjson.dumps(sample, option=orjson.OPT_APPEND_NEWLINE)
+    return orjson.dumps(sample) + b"\n"
 
 
 class Samples(StoredFields):

@@ -152,7 +152,7 @@ def take_snapshot(
 
     account_rows = tables.accounts.rows
     history = np.zeros((sources, 2))
-    veterans = np.flatnonzero(account_rows["record_time"].take(accounts))
+    veterans = np.flatnonzero(account_rows["record_time"][accounts])
     history[veterans] = decayed(account_rows[accounts[veterans]], now, half_life)
     if entries < cells:
         _add_history(views, columns, rows, decayed(assertions, now, half_life), history)
@@ -169,7 +169,7 @@ def take_snapshot(
         assertions=chosen,
         assertion_keys=assertions["key"][chosen],
         accounts=accounts,
-        account_keys=account_rows["key"].take(accounts),
+        account_keys=account_rows["key"][accounts],
         source=source[:entries],
         assertion=assertion[:entries],
         window=window,

@@ -34,7 +34,7 @@ def fit(evidence: Evidence, options: Options, warm_start: Result | None = None) 
     probability = expit(odds + parts["label"])
     return Result(
         probability,
-        reliabilities(evidence, past, probability),
+        reliabilities(evidence, past, probability) if evidence.rates_sources else np.zeros(0),
         settler.iterations,
         settler.converged,
         state=combined.state,
