@@ -1,9 +1,5 @@
-"""Clustering speed beside its peers: python benchmarks/clustering_speed.py --data PATH
+"""Clustering beside its peers. Ours is timed from raw text to assertion keys."""
 
-PATH holds `crisis/events.jsonl.gz`. Needs the `bench` extra. Ours is timed from raw text to assertion keys.
-"""
-
-import argparse
 import gzip
 import statistics
 import time
@@ -17,6 +13,7 @@ from river import cluster, feature_extraction
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
+from benchmarks.timing import Row
 from streamtd.assertions.clusterer import Clusterer
 from streamtd.assertions.reader import Reader
 from streamtd.assertions.settings import AssertionSettings
@@ -27,7 +24,6 @@ BATCH = 2000
 RIVER_TEXTS = 10_000  # It takes most of a minute over them all.
 PEER_THRESHOLD = 0.6
 
-Row = tuple[str, str, str, str]
 Job = tuple[Callable[[list[str]], None], list[str]]
 
 
@@ -103,16 +99,3 @@ def measure(data: Path) -> list[Row]:
             (what, f"{large:.1f} µs a text", f"{small:.1f} µs a text", f"{large / small:.2f}× the cost")
         )
     return rows
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    rows = measure(parser.parse_args().data)
-    print("| what | ours | beside | ratio |\n|---|---|---|---|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |")
-
-
-if __name__ == "__main__":
-    main()

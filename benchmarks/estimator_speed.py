@@ -1,18 +1,12 @@
-"""The EM kernel beside its floor and beside Crowd-Kit, on twitter15 as one window.
+"""The EM kernel beside its floor and beside Crowd-Kit, on twitter15 as one window."""
 
-python benchmarks/estimator_speed.py --data PATH
-"""
-
-import argparse
 import warnings
-from collections.abc import Callable
 from pathlib import Path
-from statistics import median
-from time import perf_counter
 
 import numpy as np
 from scipy import sparse
 
+from benchmarks.timing import Row, medians
 from streamtd import estimate
 from streamtd.backends.file_input import FileInput
 from streamtd.backends.toolkit import Toolkit
@@ -21,8 +15,6 @@ from streamtd.estimators.model import Evidence
 from streamtd.estimators.options import Options
 from streamtd.pipeline.whole import WholeInput
 from streamtd.settings import EstimationSettings, Settings
-
-Row = tuple[str, str, str, str]  # What, ours, the peer, and the ratio.
 
 _STEPS = 20
 
@@ -35,17 +27,6 @@ def measure(data: Path) -> list[Row]:
     [round_] = whole.score().values()
     evidence = {name: round_.evidence(name)[0] for name in ("em-regular", "pem-multif")}
     return [*(_iteration(*each) for each in evidence.items()), _whole_fit(evidence["em-regular"])]
-
-
-def _medians(*jobs: Callable[[], object], runs: int) -> list[float]:
-    """Seconds for each job. They take turns, so that they meet the same machine, after one run to warm up."""
-    times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(runs + 1):
-        for job, taken in zip(jobs, times, strict=True):
-            started = perf_counter()
-            job()
-            taken.append(perf_counter() - started)
-    return [median(taken[1:]) for taken in times]
 
 
 def _claims(evidence: Evidence) -> sparse.csr_array:
@@ -63,7 +44,7 @@ def _iteration(name: str, evidence: Evidence) -> Row:
             matrix @ of_assertions
             transposed @ of_sources
 
-    short, long, floor = _medians(
+    short, long, floor = medians(
         lambda: fit(name, evidence, Options(max_iterations=1, tolerance=0)),
         lambda: fit(name, evidence, Options(max_iterations=1 + _STEPS, tolerance=0)),
         products,
@@ -88,7 +69,7 @@ def _whole_fit(evidence: Evidence) -> Row:
     labels = np.random.default_rng(0).integers(2, size=len(source))
     frame = pd.DataFrame({"task": assertion, "worker": source, "label": labels})
     with warnings.catch_warnings(action="ignore"):
-        ours, peer = _medians(
+        ours, peer = medians(
             lambda: estimate(sc, algorithm="em-regular", max_iterations=10, tolerance=0),
             lambda: DawidSkene(n_iter=10, tol=-np.inf).fit(frame),
             runs=7,
@@ -99,10 +80,3 @@ def _whole_fit(evidence: Evidence) -> Row:
         f"Crowd-Kit's Dawid-Skene: {peer * 1000:.0f} ms",
         f"{peer / ours:.1f}× as fast",
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds twitter15/")
-    for row in measure(parser.parse_args().data):
-        print(" | ".join(row))

@@ -21,7 +21,7 @@ def measure(data: Path | None) -> Iterator[Row]:
             yield from _compare(name, data / name / "events.jsonl.gz", runs=3)
     with TemporaryDirectory() as folder:
         for name, records in _shapes():
-            yield from _compare(name, write(Path(folder, "events.jsonl"), records), runs=3)
+            yield from _compare(name, write(Path(folder, "events.jsonl"), records), runs=1)
 
 
 def _shapes() -> Iterator[tuple[str, Iterator[bytes] | list[bytes]]]:

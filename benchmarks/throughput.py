@@ -23,7 +23,7 @@ def measure(data: Path | None) -> Iterator[Row]:
             yield from _compare(
                 running, "pheme's native tweets", sorted(data.glob("pheme/*.xz")) * 2, peers.Tweet
             )
-        for events in (100_000, 1_000_000):
+        for events in (50_000, 500_000):
             path = write(running.folder / "simulated.jsonl", simulated(events=events, seed=7))
             yield from _compare(running, "simulated", [path], peers.Post)
 

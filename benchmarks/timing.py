@@ -15,14 +15,16 @@ Row = tuple[str, str, str, str]  # What, ours, the peer, and the ratio.
 
 
 def medians(*jobs: Callable[[], object], runs: int) -> list[float]:
-    """Seconds for each job. They take turns, so that they meet the same machine, after one run to warm up."""
+    """Seconds for each job. They take turns, so that they meet the same machine, and several runs follow
+    one to warm up.
+    """
     times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(runs + 1):
+    for _ in range(runs + (runs > 1)):
         for job, taken in zip(jobs, times, strict=True):
             started = perf_counter()
             job()
             taken.append(perf_counter() - started)
-    return [median(taken[1:]) for taken in times]
+    return [median(taken[-runs:]) for taken in times]
 
 
 class Usage(NamedTuple):

@@ -58,6 +58,7 @@ class SemanticMerger:
         self._reader = reader
         self._embed = embed
         self._seen: set[int] = set()
+        self.behind = False  # The last call's budget left some assertions unseen.
         self._claims: list[_Claim] = []  # Those that others may merge with, parallel to the vectors.
         self._vectors: Vectors = np.zeros((0, 0), np.float32)
 
@@ -71,7 +72,9 @@ class SemanticMerger:
         """
         ages = {key: age for age, key in enumerate(keys)}
         self._seen &= ages.keys()
-        unseen = [age for age, key in enumerate(keys) if key not in self._seen][:budget]
+        waiting = [age for age, key in enumerate(keys) if key not in self._seen]
+        unseen = waiting[:budget]
+        self.behind = len(unseen) < len(waiting)
         merges: dict[int, tuple[int, bool]] = {}
         for start in range(0, len(unseen), _BLOCK):
             self._retain(ages)

@@ -33,12 +33,13 @@ _NEGATES_TOO = 1 << 19  # It negates shared words, as the other side does.
 _NEGATES_OTHER = 1 << 20  # It negates words of its own, in a clause with shared ones.
 _ASKS = 1 << 21  # Most of the shared words are in questions.
 _ONLY_ASKS = 1 << 22
+_NEGATES_A_DETAIL = 1 << 23  # What it alone negates is in a clause with few of the shared words.
 
 
 @inner
 def _survey(tokens: Rows, shared: Shared) -> int:
     """The flags of one side's unshared tokens, and the findings above."""
-    found = asked = common = size = hits = negation = 0
+    found = asked = common = negated = size = hits = negation = 0
     for at in range(len(tokens)):
         flags = tokens[at]["flags"]
         size += 1
@@ -59,7 +60,9 @@ def _survey(tokens: Rows, shared: Shared) -> int:
         if at + 1 == len(tokens) or tokens[at + 1]["flags"] & OPENS:
             found |= negation if hits else 0
             common += hits
+            negated += hits if negation == _NEGATES_ALONE else 0
             size = hits = negation = 0
+    found |= _NEGATES_A_DETAIL if 0 < negated * 3 < common else 0
     return found | (asked * 2 > common) * _ASKS | (asked == common) * _ONLY_ASKS
 
 
@@ -156,6 +159,8 @@ def stance_towards(claim: Rows, claim_refutes: bool, post: Rows, post_refutes: b
     long = min(len(claim), len(post)) > _LONG
     if long and either & _NEGATES_ALONE and ours & theirs & _CONTENT and not (claim_refutes or post_refutes):
         return UNRELATED  # Two tellings of a long story may differ in a negation that is beside the point.
+    if either & _NEGATES_A_DETAIL and not (claim_refutes or post_refutes):
+        return UNRELATED  # "It has collapsed, no injuries" neither repeats nor denies "it has collapsed, injuries".
     # "Fake! It has not collapsed" says no twice, and means it once.
     claim_negative = claim_refutes or ours & _NEGATES_ALONE != 0
     post_negative = post_refutes or theirs & _NEGATES_ALONE != 0

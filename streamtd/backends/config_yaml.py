@@ -18,7 +18,7 @@ class Bare(str):
 
 class _Loader(yaml.SafeLoader):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        tag = super().resolve(kind, value, implicit)
         return "bare" if kind is yaml.ScalarNode and implicit[0] and tag not in _KEPT_TAGS else tag
 
     def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:

@@ -1,5 +1,6 @@
 """The pipeline's parts, set up from the settings. This is where word lists and models are loaded."""
 
+from streamtd.assertions.merging import SemanticMerger
 from streamtd.assertions.reader import Reader
 from streamtd.backends.languages import load_languages
 from streamtd.events.decoder import Decoder
@@ -19,9 +20,5 @@ class Toolkit:
             self._embed = load_embedder(settings.assertions)
 
     def new_scope(self, name: str, sliding: bool = True) -> Scope:
-        if self._embed is None:
-            return Scope(name, self.settings, None, sliding)
-        from streamtd.assertions.merging import SemanticMerger
-
-        merger = SemanticMerger(self.settings.assertions, self.reader, self._embed)
-        return Scope(name, self.settings, merger.propose, sliding)
+        merger = SemanticMerger(self.settings.assertions, self.reader, self._embed) if self._embed else None
+        return Scope(name, self.settings, merger, sliding)

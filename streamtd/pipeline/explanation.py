@@ -105,6 +105,7 @@ def _top_sources(scope: Scope, slots: Slots) -> list[dict[str, Any]]:
     columns = np.flatnonzero(snapshot.assertions == slots[0])
     if not len(columns):  # Its last post was deleted since the last round.
         return []
+    evidence = replace(evidence, rates_sources=True)
     result = fit(_WEIGHER, evidence, round_.settings, round_.warm_starts.get(_WEIGHER))
     sources, weights = calibrated.source_weights(evidence, result, int(columns[0]))
     sources, own = sources[:_MOST_LISTED], evidence.assertion == columns[0]

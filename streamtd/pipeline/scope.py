@@ -8,6 +8,7 @@ import orjson
 from scipy.special import logit
 
 from streamtd.assertions.clusterer import Clusterer
+from streamtd.assertions.merging import SemanticMerger
 from streamtd.core.errors import UserError
 from streamtd.core.keys import Keys
 from streamtd.core.table import NONE, Changes, Sections
@@ -23,12 +24,14 @@ from streamtd.window.merging import Merge
 from streamtd.window.snapshot import Snapshot
 from streamtd.window.window import Pause, Window
 
-Merger = Callable[[list[int], list[str]], list[Merge]]  # From keys and texts, oldest first.
+_EMBEDDED_PER_ROUND = (
+    300  # About half a second, so that a burst of new assertions holds up no verdict for long.
+)
 
 
 class Scope:
     def __init__(
-        self, name: str, settings: Settings, merger: Merger | None = None, sliding: bool = True
+        self, name: str, settings: Settings, merger: SemanticMerger | None = None, sliding: bool = True
     ) -> None:
         self.name, self.settings, self._merger = name, settings, merger
         self.window = Window(settings.window, Clusterer(settings.assertions), sliding)
@@ -112,7 +115,7 @@ class Scope:
         merges = self.window.merge(round_.merges)
         for absorbed, survivor, _ in merges:
             self.ledger.publish_merge(absorbed, survivor)
-        self.changed |= bool(expired_posts or merges)
+        self.changed |= bool(expired_posts or merges or (self._merger and self._merger.behind))
         self.pacing.note_round(self.window.clock.watermark, self.window.length, len(snapshot.source))
 
     def abandon_round(self) -> None:
@@ -171,7 +174,10 @@ class Scope:
         founders, rows = self.window.placements(keys)
         known = founders != NONE
         oldest_first = keys[known][np.lexsort((keys[known], rows["time"][known]))].tolist()
-        return partial(self._merger, oldest_first, [self.window.samples.text(key) for key in oldest_first])
+        texts = [self.window.samples.text(key) for key in oldest_first]
+        return partial(
+            self._merger.propose, oldest_first, texts, _EMBEDDED_PER_ROUND if self.window.sliding else None
+        )
 
 
 def _log_odds(result: Result) -> np.ndarray:

@@ -86,6 +86,10 @@ ASKING = [
 ]
 
 DIFFERENT = [
+    (
+        "Police confirm a third blast at the Harbour shopping centre. No word on injuries",
+        "Police confirm a third blast at the Harbour shopping centre, no reports of injuries",
+    ),
     ("2 dead in explosion at chemical plant", "5 dead in explosion at chemical plant"),
     ("two dead in explosion at chemical plant", "Explosion at chemical plant kills five"),
     ("One dead in explosion at chemical plant", "Dozens dead in explosion at chemical plant"),

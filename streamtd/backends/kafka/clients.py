@@ -21,12 +21,12 @@ _COMMON = {
     "metrics_enabled": False,
 }
 _CONSUMER = {
-    "max_poll_records": 20_000,
+    "max_poll_records": 12_000,
     "session_timeout_ms": 10_000,
     "heartbeat_interval_ms": 1000,
     "fetch_max_wait_ms": 50,
     "fetch_min_bytes": 1 << 16,
-    "fetch_max_bytes": 8 << 20,
+    "fetch_max_bytes": 4 << 20,
 }
 _PRODUCER = {
     "linger_ms": 5,

@@ -34,7 +34,7 @@ def _role(bits: int) -> int:
     return HEDGER if bits & marks.HEDGED else WITNESS
 
 
-_ROLES = np.array([_role(bits) for bits in range(256)], np.uint8)
+_ROLES = bytes(map(_role, range(256)))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ def past_of(evidence: Evidence) -> Floats:
 def gather(evidence: Evidence, past: Floats) -> Crowd:
     counts = np.zeros((2, IGNORED, evidence.shape[1]))
     links = np.empty((3, len(evidence.source)), np.int32)
-    role = _ROLES.take(evidence.marks)
+    # Not `take`, which would first widen each mark to eight bytes.
+    role = np.frombuffer(bytearray(evidence.marks.tobytes()).translate(_ROLES), np.uint8)
     source, assertion = (
         np.require(side, np.int32, ["C", "W"]) for side in (evidence.source, evidence.assertion)
     )

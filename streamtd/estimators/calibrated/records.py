@@ -90,10 +90,16 @@ def trust(crowd: Crowd, mass: Floats, average: float) -> Trust:
     """The regulars' votes, pooled for each assertion in three groups."""
     backs = crowd.role <= QUOTER
     cast = votes(crowd.source, crowd.assertion, backs, mass, crowd.past, average)
-    # A good source's dispute counts against, but a bad source's dispute is no endorsement.
-    others = np.flatnonzero(~backs)
-    cast[others] = -np.maximum(cast[others], 0)
-    cell = crowd.role * np.intp(len(mass)) + crowd.assertion
-    by_role = np.bincount(cell, cast, crowd.regulars.size).reshape(crowd.regulars.shape)
+    by_role = np.zeros(crowd.regulars.shape)
+    _pool(crowd.role, crowd.assertion, cast, by_role)
     # Those who flock together err together, so n of them count as about √n.
     return Trust(crowd, cast, _GROUPS @ by_role / np.sqrt(_GROUPS @ crowd.regulars + 1))
+
+
+@compiled
+def _pool(role: NDArray[np.uint8], assertion: Positions, cast: Floats, by_role: Floats) -> None:
+    for link in range(len(cast)):
+        # A good source's dispute counts against, but a bad source's dispute is no endorsement.
+        if role[link] > QUOTER:
+            cast[link] = -max(cast[link], 0.0)
+        by_role[role[link], assertion[link]] += cast[link]
