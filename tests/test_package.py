@@ -37,4 +37,4 @@ def test_it_holds_the_data_files_and_no_compiled_code(wheel):
 
 
 def test_it_installs_the_command(wheel):
-    assert b"streamtd = streamtd.cli:main" in wheel.read(METADATA + "entry_points.txt")
+    assert b"streamtd = streamtd.cli:run_and_exit" in wheel.read(METADATA + "entry_points.txt")

@@ -37,7 +37,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
         raise UserError(f"--{error}") from None
     clients, pace = (
         Clients(settings.kafka),
-        arguments.speed and _Pace(Decoder(settings.limits), arguments.speed),
+        arguments.speed and Pace(Decoder(settings.limits), arguments.speed),
     )
     sent, too_large = 0, []
     with clients.errors_explained(), progress_bar("Feeding") as progress:
@@ -65,7 +65,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
         )
 
 
-class _Pace:
+class Pace:
     """Holds records back until their time has come."""
 
     def __init__(self, decoder: Decoder, speed: float) -> None:

@@ -48,7 +48,7 @@ class Scorer:
         if polled.rebalanced:
             self._follow_assignment()  # It seeks, so these records will come again.
         else:
-            for key in polled.out_of_range:
+            for key in self._partitions.keys() & polled.out_of_range:
                 self._partitions[key].start_over()
             for key, records in polled.records.items():
                 if self._partitions[key].is_open:

@@ -96,7 +96,10 @@ def _admit_post(tables: Views, event: Any, comparable: bool, step: Any, start: i
             return
         step.time = start
     step.slot = _post(posts, event.id)
-    step.author, step.new_author = _account(tables.accounts, event.author)
+    if event.kind == EDIT:
+        step.author = NONE  # It takes its first version's.
+    else:
+        step.author, step.new_author = _account(tables.accounts, event.author)
     post = posts.rows[step.slot]
     post.flags |= SEEN | (event.flags & EMBEDDED)
     if event.kind == ORIGINAL:

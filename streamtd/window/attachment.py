@@ -66,7 +66,9 @@ def _inherit(post: Any, parent: Any) -> None:
         post.flags |= parent.flags & (HAS_URL | HAS_MEDIA)
     if post.kind == REPOST and parent.author != post.author:
         post.via = parent.author
-    if post.kind != EDIT:
+    if post.kind == EDIT:
+        post.author = parent.author
+    else:
         post.parent = NONE
 
 

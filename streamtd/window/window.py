@@ -61,10 +61,8 @@ class Window:
         latest = batch.now + milliseconds(self.settings.clock_skew) if self.sliding else NEVER
         rules = Rules(self.length, batch.now, latest, self.settings.max_events, self._sweep_at, *pause)
         views, steps = self.tables.reserve(len(events)), np.zeros(len(events), STEP)
-        steps = steps[
-            : admit(views, self.clock.lanes, events, readings, batch.lanes[start:stop], rules, steps)
-        ]
-        events, stop = events[: len(steps)], start + len(steps)
+        admitted = admit(views, self.clock.lanes, events, readings, batch.lanes[start:stop], rules, steps)
+        events, steps, stop = events[:admitted], steps[:admitted], start + admitted
 
         self._cluster(batch, start, steps)
         steps["has_text"] = np.fromiter(map(bool, batch.events.texts[start:stop]), np.bool_, len(steps))

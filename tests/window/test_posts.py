@@ -105,6 +105,7 @@ def test_an_edit_is_no_second_witness_and_deleting_it_deletes_the_post():
     edit = tweet_v2("2", "70", FIRE, edit_history_tweet_ids=["1", "2"])
     stream = Stream().add([tweet_v2("1", "70", BRIDGE), edit, edit, post(3, repost_of="2")])
     assert stream.only(*COUNTS) == (2, 1, 0)
+    assert len(stream.scope.window.tables.accounts) == 2
     assert stream.add([delete(2)]).only("text", *COUNTS) == ("", 1, 0, 0)
 
 
