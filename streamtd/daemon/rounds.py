@@ -1,10 +1,13 @@
 """Live rounds for one partition's scopes. Fits run on other threads; all else on the caller's."""
 
 import logging
+import os
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple
 
 from streamtd.core.errors import UserError
@@ -21,13 +24,20 @@ _QUICK = 5000  # Up to this many entries, comparisons take milliseconds and go o
 _REST = 3  # Larger ones then rest for this many times as long as they took, to leave the CPU to the verdicts.
 
 
+def _give_way() -> None:
+    """Lower this thread's priority, but not so far that it starves while it holds the GIL."""
+    if sys.platform == "linux":  # Elsewhere it would be the whole process's.
+        with suppress(OSError):
+            os.nice(10)
+
+
 class Pools(NamedTuple):
     headline: ThreadPoolExecutor
     comparisons: ThreadPoolExecutor
 
     @classmethod
     def start(cls) -> "Pools":
-        return cls(ThreadPoolExecutor(8, "fit"), ThreadPoolExecutor(1, "compare"))
+        return cls(ThreadPoolExecutor(8, "fit"), ThreadPoolExecutor(1, "compare", _give_way))
 
 
 class _Running(NamedTuple):

@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import ExitStack, contextmanager, suppress
 from queue import Queue
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -94,7 +95,8 @@ def test_from_jetstream_through_the_daemon_to_a_subscriber(deployment, example):
 
 def test_a_subscriber_follows_merges_and_ignores_repeats_and_aborted_verdicts(deployment, example):
     stream, merges = Stream(), []
-    stream.scope = Scope("default", stream.toolkit.settings, lambda keys, texts: merges)
+    merger = SimpleNamespace(propose=lambda *_: merges, behind=False)
+    stream.scope = Scope("default", stream.toolkit.settings, merger)
     stream.add(story("a", BRIDGE, reposts=1) + story("b", FIRE, reposts=2)).verdicts()
     (absorbed, _), (survivor, _) = stream.placed("a", "b")
     merges.append((absorbed, survivor, False))
