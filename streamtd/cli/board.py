@@ -49,9 +49,12 @@ class Board:
         return table
 
     def _top(self, count: int) -> list[dict[str, Any]]:
-        return nlargest(
-            count, list(self._verdicts.values()), key=lambda v: (v["status"] == "active", v["sources"])
-        )
+        return nlargest(count, list(self._verdicts.values()), key=_rank)
+
+
+def _rank(verdict: dict[str, Any]) -> tuple[bool, int]:
+    """What is spreading now comes first, but not a story that only a last stray reply keeps active."""
+    return verdict["status"] == "active" and verdict["sources"] > 1, verdict["sources"]
 
 
 @contextmanager

@@ -35,7 +35,10 @@ def test_the_state_and_a_batch_are_read_as_they_were_meant(batch, redis_server):
     stream = Stream()
     with stored_scopes(load_settings(flags={"redis.url": redis_server.url})) as stored:
         stream.scope = stored.load("default")
-    assert {source for source, _ in stream.entries()["sc"] if "tick" not in source} == {"by-bridge", "by-bridge-0"}
+    assert {source for source, _ in stream.entries()["sc"] if "tick" not in source} == {
+        "by-bridge",
+        "by-bridge-0",
+    }
     stream.scope.add(unpack(batch), stream.round)
     # The rewording joins by the stored index, is dependent by the stored follow, and the orphan finds its parent.
     assert stream.only("text", "sources", "independent_sources", "disputing_sources") == (BRIDGE, 5, 1, 1)
