@@ -12,7 +12,7 @@ from streamtd.core.json import to_json
 from streamtd.events.lenient import mend
 
 _IDS = ("id", "author", "repost_of", "reply_to", "quote_of", "follower", "followee")
-_OPTIONAL = ("repost_of", "reply_to", "quote_of", "assertion", "scope", "type", "urls", "media")
+_OPTIONAL = ("repost_of", "reply_to", "quote_of", "assertion", "scope", "type", "urls", "media", "lang")
 _NO_VALUE = frozenset({"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "[]"})
 _URL = re.compile(r"""[^\s"'\[\],;|]+""")
 _MOST_UNDECIDED_ROWS = 100_000  # Rows held back until a date shows whether day or month comes first.

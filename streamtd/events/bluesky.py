@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, delete, follow, post
-from streamtd.events.fields import Id, Many, Scoped
+from streamtd.events.fields import Id, Many, Scoped, Tag
 from streamtd.events.times import milliseconds
 
 _POSTS, _REPOSTS, _FOLLOWS = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
@@ -47,6 +47,7 @@ _ATTACHED = AliasChoices(AliasPath("embed", "media", "$type"), AliasPath("embed"
 
 class Post(TypedDict, total=False):
     text: str
+    language: Annotated[Tag, Field(validation_alias=AliasPath("langs", 0))]
     facets: Many[Facet] | None
     reply_to: Annotated[str, Field(validation_alias=AliasPath("reply", "parent", "uri"))]
     quoted: Annotated[str, Field(validation_alias=_QUOTED)]
@@ -75,13 +76,13 @@ def _read(message: Message) -> list[Event]:
     if collection == _FOLLOWS:
         return [follow(author, _FOLLOW.validate_python(record)["subject"])]
     if collection == _REPOSTS:
-        kind, flags, parent, text = REPOST, 0, _REPOST.validate_python(record)["original"], ""
+        kind, flags, parent, text, language = REPOST, 0, _REPOST.validate_python(record)["original"], "", None
     else:
-        kind, flags, parent, text = _read_post(_POST.validate_python(record))
-    return [post(kind, flags, uri, author, parent, "", _time(record, message["time_us"]), text)]
+        kind, flags, parent, text, language = _read_post(_POST.validate_python(record))
+    return [post(kind, flags, uri, author, parent, "", _time(record, message["time_us"]), text, language)]
 
 
-def _read_post(record: Post) -> tuple[int, int, str, str]:
+def _read_post(record: Post) -> tuple[int, int, str, str, str | None]:
     if parent := record.get("reply_to", ""):
         kind = REPLY
     elif f"/{_POSTS}/" in record.get("quoted", ""):  # Lists and feeds are embedded the same way.
@@ -91,7 +92,7 @@ def _read_post(record: Post) -> tuple[int, int, str, str]:
     features = (feature for facet in record.get("facets") or () for feature in facet.get("features", ()))
     linked = record.get("attached") == _LINK_CARD or any("uri" in feature for feature in features)
     flags = HAS_URL * linked | HAS_MEDIA * (record.get("attached") in _MEDIA)
-    return kind, flags, parent, record.get("text", "")
+    return kind, flags, parent, record.get("text", ""), record.get("language")
 
 
 def _time(record: Any, time_us: int) -> int:

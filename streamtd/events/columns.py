@@ -43,6 +43,7 @@ EVENT = np.dtype(
         ("record", "<i4"),  # Position of the record that this event came from.
         ("kind", "u1"),
         ("flags", "u1"),
+        ("language", "S2"),  # The platform's tag for the text, as in ISO 639-1; empty if it gave none.
     ]
 )
 

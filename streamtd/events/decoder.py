@@ -1,5 +1,6 @@
 """Records in, event columns out. Whatever its bytes, a record gives events, is skipped, or is rejected."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import itemgetter
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 from streamtd.core.errors import first_problem
 from streamtd.core.keys import NO_KEY, Keys, key_of, keys_of
 from streamtd.events.columns import DEFAULT_SCOPE, EVENT, LABEL, ON_ASSERTION, Decoded, Events
-from streamtd.events.event import ASSERTION, AUTHOR, FLAGS, ID, KIND, PARENT, TEXT, TIME, Event
+from streamtd.events.event import ASSERTION, AUTHOR, FLAGS, ID, KIND, LANGUAGE, PARENT, TEXT, TIME, Event
 from streamtd.events.ids import parse_assertion_id
 from streamtd.events.labels import Label
 from streamtd.events.lenient import mend, parse
@@ -22,6 +23,7 @@ Records = Sequence[bytes | None]
 Headers = Sequence[str | None] | None
 
 _EMPTY_KEY = key_of("")
+_TAG = re.compile(r"\s*([A-Za-z]{2})(?![A-Za-z])")
 
 
 class Decoder:
@@ -126,6 +128,7 @@ class _Group:
         rows["time"], rows["record"] = self._column(TIME), self.records
         rows["kind"] = np.frombuffer(bytes(self._column(KIND)), np.uint8)
         rows["flags"] = np.frombuffer(bytes(self._column(FLAGS)), np.uint8)
+        rows["language"] = _languages(self._column(LANGUAGE))
         if self.events[0][KIND] == LABEL:
             for position, event in enumerate(self.events):
                 if _is_assertion_label(event):
@@ -156,6 +159,14 @@ def _keys(ids: list[str]) -> Keys | int:
         return NO_KEY
     keys = keys_of(ids)
     return np.where(keys == _EMPTY_KEY, NO_KEY, keys)
+
+
+def _languages(tags: list[str | None]) -> list[bytes] | bytes:
+    """Two-letter codes: "pt-BR" gives "pt". X's "und" and "qme" name no language."""
+    if not any(tags):
+        return b""
+    codes = {tag: found[1].lower().encode() if (found := _TAG.match(tag or "")) else b"" for tag in set(tags)}
+    return list(map(codes.__getitem__, tags))
 
 
 def _is_assertion_label(event: Event) -> bool:

@@ -7,8 +7,8 @@ from typing import Any, Final, NamedTuple
 
 from streamtd.events.columns import DELETE, ECHO, EDIT, FOLLOW, NO_TIME, ORIGINAL, REPOST
 
-# Kind, flags, id, author, parent, assertion, time, text. A plain tuple: one is made for every event.
-Event = tuple[int, int, str, str, str, str, int, str]
+# Kind, flags, id, author, parent, assertion, time, text, language tag. A plain tuple: one is made for every event.
+Event = tuple[int, int, str, str, str, str, int, str, str | None]
 KIND: Final = 0
 FLAGS: Final = 1
 ID: Final = 2
@@ -17,6 +17,7 @@ PARENT: Final = 4
 ASSERTION: Final = 5
 TIME: Final = 6
 TEXT: Final = 7
+LANGUAGE: Final = 8
 
 
 class Format(NamedTuple):
@@ -36,7 +37,15 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 def post(
-    kind: int, flags: int, post_id: str, author: str, parent: str, assertion: str, time: int, text: str
+    kind: int,
+    flags: int,
+    post_id: str,
+    author: str,
+    parent: str,
+    assertion: str,
+    time: int,
+    text: str,
+    language: str | None,
 ) -> Event:
     """A post, marked as an echo if only its text shows that it was relayed."""
     if parent == post_id:
@@ -47,19 +56,19 @@ def post(
             flags |= ECHO
         if prefix:
             text = text[prefix.end() :]
-    return kind, flags, post_id, author, parent, assertion, time, text
+    return kind, flags, post_id, author, parent, assertion, time, text, language
 
 
 def edit(new_id: str, first_id: str) -> Event:
-    return EDIT, 0, new_id, "", first_id, "", NO_TIME, ""
+    return EDIT, 0, new_id, "", first_id, "", NO_TIME, "", None
 
 
 def delete(post_id: str) -> Event:
-    return DELETE, 0, post_id, "", "", "", NO_TIME, ""
+    return DELETE, 0, post_id, "", "", "", NO_TIME, "", None
 
 
 def follow(follower: str, followee: str) -> Event:
-    return FOLLOW, 0, followee, follower, "", "", NO_TIME, ""
+    return FOLLOW, 0, followee, follower, "", "", NO_TIME, "", None
 
 
 def unescape(text: str) -> str:

@@ -54,6 +54,14 @@ OptionalId = Annotated[
 Text = Annotated[
     str | None, _one_of("must be a string", _STRING, *_GAPS), WithJsonSchema({"type": ["string", "null"]})
 ]
+# A language tag is only a hint, so one that is no string is ignored.
+Tag = Annotated[
+    str | None,
+    GetPydanticSchema(
+        lambda _source, _handler: core.with_default_schema(_STRING, default=None, on_error="default")
+    ),
+    WithJsonSchema({"type": ["string", "null"]}),
+]
 # Read later by `times.milliseconds`, so that a format which doesn't match spends nothing on it.
 Time = Annotated[
     str | float,

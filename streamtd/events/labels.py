@@ -77,4 +77,4 @@ class Label(BaseModel):
 
     def event(self) -> Event:
         name, value = self.target
-        return LABEL, TARGETS[name] | _VALUES[self.label], value, "", "", "", NO_TIME, ""
+        return LABEL, TARGETS[name] | _VALUES[self.label], value, "", "", "", NO_TIME, "", None

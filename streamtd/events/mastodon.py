@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from streamtd.events.columns import EMBEDDED, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, delete, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Time, Unread
+from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Time, Unread
 from streamtd.events.lenient import mend, parse
 from streamtd.events.times import milliseconds
 
@@ -33,6 +33,7 @@ class Status(Scoped, total=False):
     created_at: Required[Time]
     content: Required[str | None]
     spoiler_text: str | None
+    language: Tag
     visibility: str | None
     in_reply_to_id: OptionalId
     media_attachments: Many[Unread] | None
@@ -70,7 +71,7 @@ def _read(status: Status, flags: int = 0) -> list[Event]:
         linked = "" in _ANCHOR.findall(markup)  # Mentions and tags are anchors too.
         flags |= HAS_URL * linked | HAS_MEDIA * bool(status.get("media_attachments"))
     author, time = _address(status["account"]), milliseconds(status["created_at"])
-    return [*events, post(kind, flags, status["id"], author, parent, "", time, text)]
+    return [*events, post(kind, flags, status["id"], author, parent, "", time, text, status.get("language"))]
 
 
 def _address(account: Account) -> str:

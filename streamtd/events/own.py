@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import LINK, Event, Format, delete, follow, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Text, Time
+from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Text, Time
 from streamtd.events.times import milliseconds
 
 
@@ -18,6 +18,7 @@ class Post(Scoped, total=False):
     created_at: Required[Annotated[Time, Field(description="ISO 8601 or an epoch number. UTC by default.")]]
     type: Literal["post", "repost", "reply", "quote", "tweet", "retweet"] | None
     text: Text
+    lang: Annotated[Tag, Field(description="The language of the text, such as `pt` or `pt-BR`.")]
     repost_of: OptionalId
     reply_to: OptionalId
     quote_of: OptionalId
@@ -62,7 +63,9 @@ def _read_post(fields: Post) -> list[Event]:
     if "&" in text:
         text = unescape(text)
     assertion, time = fields.get("assertion") or "", milliseconds(fields["created_at"])
-    return [post(kind, flags, fields["id"], fields["author"], parent, assertion, time, text)]
+    return [
+        post(kind, flags, fields["id"], fields["author"], parent, assertion, time, text, fields.get("lang"))
+    ]
 
 
 POST = Format("post", Post, _read_post, lambda record: not record.keys().isdisjoint(Post.__annotations__))

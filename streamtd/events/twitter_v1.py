@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from streamtd.events.columns import EMBEDDED, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, delete, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Time
+from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Time
 from streamtd.events.times import milliseconds
 from streamtd.events.tweets import Entities, features, with_edit
 
@@ -29,6 +29,7 @@ class Tweet(Scoped, Identified, total=False):
     user: Required[Identified]
     created_at: Required[Time]
     text: Required[Annotated[str, Field(validation_alias=_fullest("full_text", "text"))]]
+    lang: Tag
     entities: Annotated[Entities | None, Field(validation_alias=_fullest("entities"))]
     reply_to: Annotated[OptionalId, Field(validation_alias=_exact("in_reply_to_status_id"))]
     quote_of: Annotated[OptionalId, Field(validation_alias=_exact("quoted_status_id"))]
@@ -66,7 +67,8 @@ def _read(tweet: Tweet, flags: int = 0) -> list[Event]:
         flags |= features(text, tweet.get("entities"), False, tweet["id"], quoted_id)
     first_id, time = tweet.get("first_id") or tweet["id"], milliseconds(tweet["created_at"])
     return events + with_edit(
-        post(kind, flags, first_id, tweet["user"]["id"], parent, "", time, text), tweet["id"]
+        post(kind, flags, first_id, tweet["user"]["id"], parent, "", time, text, tweet.get("lang")),
+        tweet["id"],
     )
 
 

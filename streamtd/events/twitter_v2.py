@@ -7,7 +7,7 @@ from pydantic import AliasChoices, AliasPath, Field
 
 from streamtd.events.columns import EMBEDDED, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, delete, edit, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Time
+from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Time
 from streamtd.events.times import milliseconds
 from streamtd.events.tweets import Entities, features, with_edit
 
@@ -38,6 +38,7 @@ _Text = Annotated[str, Field(validation_alias=_fullest("text"))]
 class _Common(Scoped, total=False):
     id: Required[Id]
     created_at: Time
+    lang: Tag
     entities: Annotated[Entities | None, Field(validation_alias=_fullest("entities"))]
     media_keys: Annotated[Many[str] | None, Field(validation_alias=AliasPath("attachments", "media_keys"))]
     first_id: Annotated[OptionalId, _at("edit_history_tweet_ids", 0)]
@@ -114,7 +115,9 @@ class _Thread:
             text, media = unescape(tweet["text"]), bool(tweet.get("media_keys"))
             flags |= features(text, tweet.get("entities"), media, post_id, parents.get("quoted", ""))
         first_id = tweet.get("first_id") or post_id
-        first_version = post(kind, flags, first_id, tweet["author_id"], parent, "", _time(tweet), text)
+        first_version = post(
+            kind, flags, first_id, tweet["author_id"], parent, "", _time(tweet), text, tweet.get("lang")
+        )
         self.events += with_edit(first_version, post_id)
 
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from streamtd.assertions.reader import READING, TOKEN, Readings
 from streamtd.core.errors import UserError
 from streamtd.events.columns import EVENT, Events
+from streamtd.window import format_1
 
-FORMAT_VERSION = 1  # Of the internal topic and of everything in Redis.
+FORMAT_VERSION = 2  # Of the internal topic and of everything in Redis.
 
 _PREFIX = struct.Struct("<HI")  # Format version, and length of the JSON part.
 
@@ -67,9 +68,10 @@ def unpack(packed: bytes) -> Batch | Drained:
             return Drained(head["drained"], head["now"])
         ids, authors, texts = head["strings"]
         arrays: list[NDArray[Any]] = []
+        stored_event, stored_reading = (EVENT, READING) if version > 1 else format_1.BATCH_ROWS
         for dtype, count in (
-            (EVENT, len(ids)),
-            (READING, len(ids)),
+            (stored_event, len(ids)),
+            (stored_reading, len(ids)),
             (np.dtype("<u2"), len(ids)),
             (TOKEN, -1),
         ):
@@ -77,6 +79,8 @@ def unpack(packed: bytes) -> Batch | Drained:
             arrays.append(np.frombuffer(packed, dtype, count, offset).copy())
             offset += arrays[-1].nbytes
         rows, readings, lanes, tokens = arrays
+        if version == 1:
+            rows, readings = format_1.upgrade_batch(rows, readings)
         return Batch(
             head["scope"],
             Events(rows, ids, authors, texts),

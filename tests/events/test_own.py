@@ -22,7 +22,7 @@ def test_post_fills_every_column():
     events = decode(own(text="Down", urls=["https://a.example"], media=True, assertion="k")).scopes["default"]
     flags = HAS_URL | HAS_MEDIA
     assert events.rows.tolist() == [
-        (key_of("1"), key_of("u7"), NO_KEY, key_of("k"), WHEN_MS, 0, ORIGINAL, flags)
+        (key_of("1"), key_of("u7"), NO_KEY, key_of("k"), WHEN_MS, 0, ORIGINAL, flags, b"")
     ]
     assert (events.ids, events.authors, events.texts) == (["1"], ["u7"], ["Down"])
 
@@ -142,3 +142,11 @@ def test_schema_agrees_with_the_decoder():
     bad = [{"id": "1"}, own(""), own(urls="x"), {"type": "follow"}]
     assert [validator.is_valid(payload) for payload in good + bad] == [True] * 3 + [False] * 4
     assert [position for position, _ in decode(*good, *bad).rejected] == [3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(
+    ("tag", "code"),
+    [("pt", b"pt"), ("PT-br", b"pt"), ("und", b""), ("", b""), (None, b""), (7, b""), ("é", b"")],
+)
+def test_a_language_tag_is_cut_to_its_code_and_never_refuses_a_post(tag, code):
+    assert decode(own(text="Olá", lang=tag)).scopes["default"].rows["language"].tolist() == [code]

@@ -9,13 +9,15 @@ import pytest
 
 from streamtd.backends.config import load_settings
 from streamtd.backends.redis.stored_scopes import stored_scopes
-from streamtd.window.batch import FORMAT_VERSION, unpack
+from streamtd.window.batch import unpack
 from tests.harness.deployment import streamtd
 from tests.harness.posts import BRIDGE, FIRE, post
 from tests.harness.stream import Stream
 
+RELEASED_FORMATS = [1]
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+
+@pytest.fixture(params=RELEASED_FORMATS)
 def batch(request, redis_server):
     """Fills Redis from the sample, and gives its record from the internal topic."""
     sample = json.loads(

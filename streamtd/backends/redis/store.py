@@ -5,7 +5,8 @@
     streamtd:v1:{GROUP/P}:sections            the names of the hashes below
     streamtd:v1:{GROUP/P}:SECTION:SCOPE       one section of one scope
 
-A partition's keys share a hash tag, so that one script can write them all, on a cluster too.
+A partition's keys share a hash tag, so that one script can write them all, on a cluster too. "v1" is the
+version of these names, and stays when the format of the values changes.
 """
 
 import secrets
@@ -83,7 +84,7 @@ class Checkpoint(NamedTuple):
 class PartitionStore:
     def __init__(self, client: Client, group: str, number: int) -> None:
         self._client = client
-        self._prefix = f"streamtd:v{FORMAT_VERSION}:{{{group}/{number}}}:"
+        self._prefix = f"streamtd:v1:{{{group}/{number}}}:"
         self._head = self._prefix + "head"
         self._owner = secrets.token_hex(8)
         self._sequence = 0
@@ -172,13 +173,15 @@ class Store:
 
     def require(self, wanted: Layout) -> None:
         """Record the layout, or refuse if state was stored under another."""
+        current = orjson.dumps({"version": FORMAT_VERSION, **wanted._asdict()})
         if self.layout() is None:
-            self.client.set(
-                self._layout_key, orjson.dumps({"version": FORMAT_VERSION, **wanted._asdict()}), nx=True
-            )
+            self.client.set(self._layout_key, current, nx=True)
         for name, stored, now in zip(Layout._fields, self.layout() or wanted, wanted, strict=True):
             if stored != now:
                 raise UserError(
                     f"the state was stored with {name} {stored} and would be misread with {now}: "
                     "go back to that, or start afresh under another kafka.group_id"
                 )
+        # Scopes are migrated one by one as they are loaded, and from now on an older release must keep away.
+        if self.client.get(self._layout_key) != current:
+            self.client.set(self._layout_key, current)

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from streamtd.backends.redis.connection import connect, location
 from streamtd.backends.redis.store import PartitionStore, Store
+from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.events.columns import DEFAULT_SCOPE
 from streamtd.pipeline.scope import Scope
@@ -35,7 +36,7 @@ class StoredScopes:
         if name not in homes:
             raise UserError(f"there is no scope {name}; --scope can be {', '.join(sorted(homes)[:10])}")
         partition, sections = homes[name]
-        scope = Scope(name, self._settings)
+        scope = Toolkit(self._settings, scores=False).new_scope(name)
         scope.restore(partition.load(name, sections))
         return scope
 
