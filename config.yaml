@@ -33,7 +33,7 @@ window:
 
 assertions:
   similarity: cosine   # Or jaccard; or semantic, which needs the `semantic` extra.
-  languages: [en, zh]  # Word lists for negation and stance: these, or the path of your own.
+  languages: [en, zh, es, pt, fr, de, ru, ar, hi, ja]  # Shipped word lists, or the path of your own.
 
 estimation:
   algorithm: calibrated-multif                 # Gives `probability` and `verdict`.

@@ -16,10 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from streamtd.assertions.merging import pair_score, plain
-from streamtd.assertions.reader import Reader
 from streamtd.assertions.settings import AssertionSettings
 from streamtd.backends.embeddings import load_embedder
-from streamtd.backends.languages import load_languages
+from streamtd.backends.languages import load_reader
 
 TUNED_ON = ("ferguson", "germanwings-crash")
 HELD_OUT = "ottawashooting"
@@ -97,7 +96,7 @@ def print_paraphrases(data: Path) -> None:
     settings = AssertionSettings()
     texts = sorted({pair[side] for pair in pairs for side in ("text_a", "text_b")})
     vectors = load_embedder(settings)([plain(text) for text in texts])
-    readings = Reader(load_languages(settings)).read_texts(texts)
+    readings = load_reader(settings).read_texts(texts)
     at = {text: position for position, text in enumerate(texts)}
     sides = [(at[pair["text_a"]], at[pair["text_b"]]) for pair in pairs]
     scores = np.array(

@@ -17,7 +17,7 @@ from benchmarks.timing import Row
 from streamtd.assertions.clusterer import Clusterer
 from streamtd.assertions.reader import Reader
 from streamtd.assertions.settings import AssertionSettings
-from streamtd.backends.languages import load_languages
+from streamtd.backends.languages import load_reader
 
 RUNS = 3
 BATCH = 2000
@@ -77,7 +77,7 @@ def measure(data: Path) -> list[Row]:
     """Rows of what, ours, peer and ratio."""
     with gzip.open(data / "crisis" / "events.jsonl.gz") as lines:
         crisis = [orjson.loads(line)["text"] for line in lines]
-    run = partial(ours, Reader(load_languages(AssertionSettings())))
+    run = partial(ours, load_reader(AssertionSettings()))
     run(crisis[:BATCH])  # Compiles.
 
     rows = []

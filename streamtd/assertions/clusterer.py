@@ -34,7 +34,7 @@ class Clusterer:
             derived=[("start", "<i8"), ("wordings", "<i4")],
             page_bits=6,
         )
-        self._wordings = Table([("claim", "<i8"), ("stance", "u1"), ("asked", "?")])
+        self._wordings = Table([("claim", "<i8"), ("stance", "u1")])
         self._tokens = np.zeros(0, TOKEN)
         self._entries = new_index(0)
         self._counters = np.zeros(2, np.int64)

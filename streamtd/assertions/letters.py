@@ -2,9 +2,12 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+
+from streamtd.core.compiled import compiled
 
 Points = NDArray[np.uint32]
 
@@ -14,9 +17,10 @@ CLASS_SHIFT = 24
 POINT_MASK = (1 << CLASS_SHIFT) - 1
 
 _PIECE = 512
+_DECOMPOSE = partial(unicodedata.normalize, "NFKD")
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
 _PUNCTUATION = {
-    **dict.fromkeys("'’‘`ʼ", SILENT),
+    **dict.fromkeys("'’‘`ʼ\N{ARABIC TATWEEL}", SILENT),
     **dict.fromkeys(",;:()[]{}|–—、【】،", PAUSE),
     **dict.fromkeys(".!。।\n", STOP),
     **dict.fromkeys("?؟❓❔", QUERY),
@@ -27,7 +31,7 @@ def _class_of(letter: str) -> int:
     category, name = unicodedata.category(letter), unicodedata.name(letter, "")
     if letter in _PUNCTUATION:
         return _PUNCTUATION[letter]
-    if category == "Cf" or (category[0] == "M" and name.startswith(("COMBINING", "VARIATION"))):
+    if category == "Cf" or (category[0] == "M" and name.startswith(("COMBINING", "VARIATION", "ARABIC"))):
         return MARK if "KATAKANA" in name else SILENT  # Accents come and go; voicing makes another syllable.
     if category[0] == "M":
         return MARK
@@ -35,14 +39,25 @@ def _class_of(letter: str) -> int:
         return DIGIT
     if category[0] == "L" or category == "Nl":
         return UNSPACED if name.startswith(_UNSPACED_SCRIPTS) else UPPER if letter.isupper() else LOWER
+    if category == "So" and letter >= "\N{BLACK SUN WITH RAYS}":
+        return PAUSE  # Emoji stand in for punctuation.
     return SPACE if letter.isspace() else SYMBOL
 
 
 def _decompose(text: str) -> str:
     """Piece by piece, as Python takes quadratic time over a long run of accents."""
-    return "".join(
-        unicodedata.normalize("NFKD", text[at : at + _PIECE]) for at in range(0, len(text), _PIECE)
-    )
+    return "".join(_DECOMPOSE(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+
+
+@compiled
+def _look_up(points: Points, table: Points, start: int) -> int:
+    """Tag the points in place, from `start` up to the first that the table lacks. Returns where that is."""
+    for at in range(start, len(points)):
+        tagged = table[points[at]]
+        if not tagged:
+            return at
+        points[at] = tagged
+    return len(points)
 
 
 class Alphabet:
@@ -53,17 +68,13 @@ class Alphabet:
 
     def encode(self, texts: Sequence[str]) -> tuple[Points, NDArray[np.int64]]:
         """All the texts' tagged points, and the bounds between texts."""
-        decomposed = [
-            unicodedata.normalize("NFKD", text) if len(text) <= _PIECE else _decompose(text) for text in texts
-        ]
+        short = max(map(len, texts), default=0) <= _PIECE
+        decomposed = list(map(_DECOMPOSE if short else _decompose, texts))
         bounds = np.zeros(len(texts) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, decomposed), np.int64, len(texts)), out=bounds[1:])
-        raw = np.frombuffer("".join(decomposed).encode("utf-32-le", "surrogatepass"), np.uint32)
-        points = self._table.take(raw)
-        if not points.all():
-            for point in np.unique(raw[points == 0]).tolist():
-                self._table[point] = self._tag(chr(point))
-            points = self._table.take(raw)
+        points, at = np.array(["".join(decomposed)]).view(np.uint32)[: bounds[-1]], 0
+        while (at := _look_up(points, self._table, at)) < len(points):
+            self._table[points[at]] = self._tag(chr(points[at]))
         return points, bounds
 
     def _tag(self, letter: str) -> int:

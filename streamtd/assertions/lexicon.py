@@ -1,9 +1,9 @@
 """Every language's phrases in one table, and finding them among a text's words."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -11,50 +11,29 @@ import numpy as np
 from streamtd.assertions.language import Language
 from streamtd.assertions.letters import POINT_MASK, Alphabet, Points
 from streamtd.assertions.readings import Rows
-from streamtd.assertions.words import DIGITS, WORD, mix, split
-from streamtd.core.compiled import compiled, inner
+from streamtd.assertions.roles import KNOWN_OUTCOME, KNOWN_PLACE, LISTS, NUMERAL, SYNONYM
+from streamtd.assertions.stems import NO_SUFFIXES, Stems, cut_suffix, hash_phrases
+from streamtd.assertions.words import DIGITS, LETTER, PHRASE, mix
+from streamtd.core.compiled import inner
+from streamtd.core.errors import UserError
 from streamtd.core.table import NONE, Table, View, find
 
-# Roles of a phrase, and the list of a `Language` that gives each.
-_LISTS = (
-    *("fillers", "links", "negations", "reversals", "refutations", "denials", "doubts", "affirmations"),
-    *(
-        "hedges",
-        "question_words",
-        "question_markers",
-        "places",
-        "before_places",
-        "after_places",
-        "numbers",
-        "retorts",
-        "outcomes",
-    ),
-)
-(
-    FILLER,
-    LINK,
-    NEGATION,
-    REVERSAL,
-    REFUTATION,
-    DENIAL,
-    DOUBTING,
-    AFFIRMATION,
-    HEDGE,
-    QUESTION_WORD,
-    QUESTION_MARKER,
-    KNOWN_PLACE,
-    BEFORE_PLACE,
-    AFTER_PLACE,
-    NUMERAL,
-    RETORT,
-    KNOWN_OUTCOME,
-    SYNONYM,
-    _PREFIX,  # A longer phrase starts this way.
-) = (1 << bit for bit in range(len(_LISTS) + 2))
+MOST_LANGUAGES = 31  # Each has a bit in a word's `known` and `listed`.
+UNLISTED = 0  # The number of any language that has no lists of its own.
 
-_SHORTEST_STEM = 3
+_PREFIX = 1 << 40  # Among the roles: a longer phrase starts this way.
 _ZERO, _DOT, _COMMA = map(ord, "0.,")
 _EXACT_DIGITS = 15
+
+_LANGUAGE = np.dtype(
+    [
+        ("code", "<u2"),
+        ("first_suffix", "<i4"),
+        ("last_suffix", "<i4"),
+        ("stemmed", "?"),
+        ("capitalises_nouns", "?"),
+    ]
+)
 
 
 @dataclass
@@ -65,39 +44,28 @@ class _Entry:
 
 
 class Lexicon(NamedTuple):
-    phrases: View
-    common: View  # Stems.
-    suffixes: Points  # One a row, longest first, spelt backwards and ended by 0.
+    languages: Rows  # By number.
+    vocabulary: View  # By word: the languages that know it, and those in which it opens a phrase.
+    phrases: View  # By language and words.
+    common: View  # By language and stem.
+    suffixes: Points  # One a row, each language's longest first, spelt backwards and ended by 0.
 
 
-@compiled
-def stem(letters: Points, start: int, end: int, suffixes: Points) -> int:
-    """The hash of a word without its ending."""
-    for row in range(len(suffixes)):
-        cut = 0
-        while end - cut - start > _SHORTEST_STEM and suffixes[row, cut] == letters[end - 1 - cut]:
-            cut += 1
-        if suffixes[row, cut] == 0:
-            end -= cut
-            break
-    if end - start > _SHORTEST_STEM and letters[end - 1] == letters[end - 2]:
-        end -= 1  # "stopped" and "stop" must meet.
-    state = 0
-    for index in range(start, end):
-        state = mix(state, letters[index])
-    return state
+def code_number(code: str) -> int:
+    """A language's two letters as compiled code sees them."""
+    return int.from_bytes(code.encode(), "little")
 
 
 @inner
 def _value(letters: Points, start: int, end: int) -> float:
-    """The value of "1,200" or "2.5". Times, dates and long codes are not quantities, and give -1."""
+    """The value of "1,200", "1.200.000" or "2.5". Times, dates and long codes are not quantities, and give -1."""
     value, scale = 0.0, 0.0
     for index in range(start, end):
         point = letters[index]
         if _ZERO <= point < _ZERO + 10:
             value = value * 10 + (point - _ZERO)
             scale *= 10
-        elif point == _COMMA and end - index > 3:
+        elif point in (_DOT, _COMMA) and value and not scale and (end - index) % 4 == 0:
             continue
         elif point in (_DOT, _COMMA) and not scale:
             scale = 1.0
@@ -107,15 +75,16 @@ def _value(letters: Points, start: int, end: int) -> float:
 
 
 @inner
-def look_up(words: Rows, letters: Points, phrases: View) -> int:
-    """Give words their roles, joining each known phrase into one word. Returns how many are left."""
-    entries = phrases.rows
+def look_up(words: Rows, letters: Points, lexicon: Lexicon, language: int) -> int:
+    """Give words their roles and terms, joining each known phrase into one word. Returns how many are left."""
+    entries, settings = lexicon.phrases.rows, lexicon.languages[language]
+    suffixes = lexicon.suffixes[settings["first_suffix"] : settings["last_suffix"]]
     count = at = 0
     while at < len(words):
-        key, best, last = 0, NONE, at
-        for ahead in range(at, len(words)):
+        key, best, last = language, NONE, at
+        for ahead in range(at, len(words) if words[at]["listed"] >> language & 1 else 0):
             key = mix(key, words[ahead]["hash"])
-            slot = find(phrases, key)
+            slot = find(lexicon.phrases, key)
             if slot == NONE:
                 break
             if entries[slot]["roles"] != _PREFIX:
@@ -125,72 +94,124 @@ def look_up(words: Rows, letters: Points, phrases: View) -> int:
         word, first = words[count], words[at]
         word["hash"], word["start"], word["shape"] = first["hash"], first["start"], first["shape"]
         word["end"], word["pause"] = words[last]["end"], words[last]["pause"]
-        word["roles"] = word["term"] = 0
+        word["roles"], word["term"] = 0, first["term"]
         if best != NONE:
             entry = entries[best]
+            word["shape"] |= PHRASE if last > at else 0
             word["roles"] = entry["roles"] & ~_PREFIX
             word["term"], word["value"] = entry["term"], entry["value"]
-        elif word["shape"] & DIGITS:
-            word["value"] = _value(letters, word["start"], word["end"])
-            word["roles"] = NUMERAL if word["value"] >= 0 else 0
+        elif word["shape"] & LETTER:
+            word["term"] = word["hash"]
+        else:
+            if not settings["stemmed"]:
+                word["term"] = cut_suffix(letters, word["start"], word["end"], suffixes)
+            if word["shape"] & DIGITS:
+                word["value"] = _value(letters, word["start"], word["end"])
+                word["roles"] = NUMERAL if word["value"] >= 0 else 0
         count += 1
         at = last + 1
     return count
 
 
-def build_lexicon(languages: Sequence[Language], alphabet: Alphabet) -> Lexicon:
-    suffixes = _suffix_rows([suffix for language in languages for suffix in language.suffixes], alphabet)
-    roles: defaultdict[str, int] = defaultdict(int)
-    heads: dict[str, str] = {}
-    values: dict[str, float] = {}
-    for language in languages:
-        for bit, name in enumerate(_LISTS):
-            for phrase in getattr(language, name):
-                roles[phrase] |= 1 << bit
-        heads |= {phrase: group[0] for group in language.synonyms for phrase in group}
-        values |= language.numbers
-    for phrase, head in heads.items():
-        roles[phrase] |= SYNONYM | roles[head] & (KNOWN_PLACE | KNOWN_OUTCOME)
+def by_code(files: Sequence[Language]) -> list[Language]:
+    """One language for each code, in order of first mention, after the one that stands for all the rest."""
+    shared = [file for file in files if file.code is None]
+    groups: dict[str | None, list[Language]] = {None: [Language()]}
+    for file in files:
+        if file.code is not None:
+            groups.setdefault(file.code, []).append(file)
+    if len(groups) > MOST_LANGUAGES:
+        raise UserError(f"assertions.languages: at most {MOST_LANGUAGES - 1} languages can be read at once")
+    return [reduce(Language.extended_by, group + shared) for group in groups.values()]
 
-    keys, terms = _hash_phrases(list(roles), alphabet, suffixes)
+
+def build_lexicon(
+    languages: Sequence[Language], alphabet: Alphabet, stems: Stems, more_words: Mapping[str, Iterable[int]]
+) -> Lexicon:
+    """`languages` are as `by_code` gives them. `more_words` has hashes of words that a language is known by."""
+    suffixes = _suffix_rows(languages, alphabet)
     entries: defaultdict[int, _Entry] = defaultdict(_Entry)
-    for phrase in filter(keys.__getitem__, roles):
-        *prefixes, key = keys[phrase]
-        for prefix in prefixes:
-            entries[prefix].roles |= _PREFIX
-        entry = entries[key]
-        entry.term = (phrase in heads and terms[heads[phrase]]) or entry.term or terms[phrase]
-        entry.value = values.get(phrase, entry.value)
-        entry.roles |= roles[phrase]
-    _, stems = _hash_phrases([word for language in languages for word in language.common], alphabet, suffixes)
-    return Lexicon(_table(entries), _table({key: _Entry() for key in stems.values() if key}), suffixes)
+    known, listed = defaultdict[int, int](int), defaultdict[int, int](int)
+    common: set[int] = set()
+    rows, last = [], 0
+    for number, language in enumerate(languages):
+        first, last, code = last, last + len(_suffixes_of(language)), language.code or ""
+        rows.append((code_number(code), first, last, bool(language.stemmer), language.capitalises_nouns))
+        roles = _roles(language)
+        phrases = [*roles, *language.common]
+        hashed = hash_phrases(phrases, alphabet, number, suffixes[first:last])
+        terms = dict(
+            zip(phrases, stems.terms(number, phrases) if language.stemmer else hashed.terms, strict=True)
+        )
+        _enter_phrases(language, roles, hashed.keys, terms, entries)
+        common.update(terms[word] ^ number for word in language.common)
+        own_words = set(more_words.get(code, ()))
+        for phrase, words in zip(phrases, hashed.words, strict=True):
+            if words and phrase in roles:
+                listed[words[0]] |= 1 << number
+            if not roles.get(phrase, 0) & KNOWN_PLACE:  # A place has much the same name in every language.
+                own_words.update(words)
+        for word in own_words:
+            known[word] |= 1 << number
+    vocabulary = [(word, known[word], listed[word]) for word in known.keys() | listed.keys()]
+    return Lexicon(
+        np.array(rows, _LANGUAGE),
+        _table([("known", "<i4"), ("listed", "<i4")], vocabulary),
+        _table(
+            [("term", "<i8"), ("value", "<f8"), ("roles", "<i8")],
+            [(key, entry.term, entry.value, entry.roles) for key, entry in entries.items()],
+        ),
+        _table([], [(key,) for key in common if key]),
+        suffixes,
+    )
 
 
-def _table(entries: Mapping[int, _Entry]) -> View:
-    table = Table([("term", "<i8"), ("value", "<f8"), ("roles", "<i8")], page_bits=len(entries).bit_length())
-    rows = [(key, entry.term, entry.value, entry.roles) for key, entry in entries.items()]
+def _enter_phrases(
+    language: Language,
+    roles: Mapping[str, int],
+    keys: list[list[int]],
+    terms: Mapping[str, int],
+    entries: defaultdict[int, _Entry],
+) -> None:
+    heads = {phrase: group[0] for group in language.synonyms for phrase in group}
+    heads |= {word: heads.get(other, other) for word, other in language.opposites.items()}
+    for phrase, own_keys in zip(roles, keys, strict=False):
+        if own_keys:
+            for prefix in own_keys[:-1]:
+                entries[prefix].roles |= _PREFIX
+            entry = entries[own_keys[-1]]
+            entry.term = (phrase in heads and terms[heads[phrase]]) or entry.term or terms[phrase]
+            entry.value = language.numbers.get(phrase, entry.value)
+            entry.roles |= roles[phrase]
+
+
+def _roles(language: Language) -> dict[str, int]:
+    roles = defaultdict[str, int](int)
+    for name, role in LISTS.items():
+        for phrase in getattr(language, name):
+            roles[phrase] |= role
+    for group in language.synonyms:
+        for phrase in group:
+            roles[phrase] |= SYNONYM | roles[group[0]] & (KNOWN_PLACE | KNOWN_OUTCOME)
+    for other in language.opposites.values():
+        roles[other] |= SYNONYM
+    return roles
+
+
+def _table(fields: list[tuple[str, str]], rows: Sequence[tuple[float, ...]]) -> View:
+    table = Table(fields, page_bits=len(rows).bit_length())
     table.restore({"0": np.array(rows, table.rows.dtype).tobytes()} if rows else {})
     return table.view
 
 
-def _hash_phrases(
-    phrases: list[str], alphabet: Alphabet, suffixes: Points
-) -> tuple[dict[str, list[int]], dict[str, int]]:
-    """Each phrase's keys after one word, two words and so on; and its term."""
-    points, bounds = alphabet.encode(phrases)
-    letters, words = np.zeros(len(points), np.uint32), np.zeros(len(points), WORD)
-    hashes, ends = words["hash"], words["end"]
-    keys, terms = {}, {}
-    for phrase, start, end in zip(phrases, bounds.tolist(), bounds[1:].tolist(), strict=False):
-        count, _ = split(points[start:end], False, letters, words)
-        keys[phrase] = list(accumulate(hashes[:count].tolist(), mix, initial=0))[1:]
-        terms[phrase] = stem(letters, 0, int(ends[count - 1]), suffixes) if count else 0
-    return keys, terms
+def _suffixes_of(language: Language) -> list[str]:
+    return sorted(filter(None, language.suffixes), key=len, reverse=True)
 
 
-def _suffix_rows(suffixes: list[str], alphabet: Alphabet) -> Points:
-    spellings = [alphabet.encode([suffix])[0][::-1] & POINT_MASK for suffix in suffixes if suffix]
-    rows = np.zeros((len(spellings), max(map(len, spellings), default=0) + 1), np.uint32)
-    for row, spelling in zip(rows, sorted(spellings, key=len, reverse=True), strict=True):
+def _suffix_rows(languages: Sequence[Language], alphabet: Alphabet) -> Points:
+    suffixes = (suffix for language in languages for suffix in _suffixes_of(language))
+    spellings = [alphabet.encode([suffix])[0][::-1] & POINT_MASK for suffix in suffixes]
+    rows = np.zeros((len(spellings), max(map(len, spellings), default=0) + 1), NO_SUFFIXES.dtype)
+    for row, spelling in zip(rows, spellings, strict=True):
         row[: len(spelling)] = spelling
     return rows

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from streamtd.assertions.index import BANDS, MOST_FOUND, Entries, Numbers, hash_bands, insert, search
 from streamtd.assertions.readings import Rows
-from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
+from streamtd.assertions.rules import UNRELATED, share_only_trimmings, stance_towards, swaps_a_word
 from streamtd.assertions.similarity import Shared, needed, new_shared, overlap
 from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import NO_KEY, Keys
-from streamtd.core.marks import DOUBT, SUPPORT
+from streamtd.core.marks import SUPPORT
 from streamtd.core.table import NONE, Slots, View, find, obtain
 
 MOST_WORDINGS = 10_000  # Remembered for one assertion, so that one that never expires stays bounded.
@@ -58,7 +58,7 @@ def index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries, s
 
 @inner
 def _best_match(
-    state: State, scratch: Scratch, measure: int, threshold: float, post: Rows, refutes: bool
+    state: State, scratch: Scratch, measure: int, threshold: float, post: Rows, refutes: int
 ) -> tuple[int, int]:
     """The slot of the most similar claim that the rules allow, or NONE, and the stance towards it."""
     claims, (bands, slots, votes, shared) = state.claims.rows, scratch
@@ -75,24 +75,17 @@ def _best_match(
         score, words, contained = overlap(claim, post, shared, measure)
         if score <= best_score or score < threshold:
             continue
-        stance = stance_towards(claim, claims[slot]["refutes"] != 0, post, refutes, shared)
+        stance = stance_towards(claim, claims[slot]["refutes"], post, refutes, shared)
         if stance != SUPPORT:
             words = _ANSWERING if contained else min(words, _ANSWERING)
         if (
             stance != UNRELATED
             and score >= needed(measure, threshold, words)
             and not swaps_a_word(claim, post, shared)
+            and not share_only_trimmings(claim, post, shared)
         ):
             best, best_score, best_stance = slot, score, stance
     return best, best_stance
-
-
-@inner
-def _stance_at(state: State, shared: Shared, measure: int, slot: int, post: Rows, refutes: bool) -> int:
-    claims = state.claims.rows
-    claim = state.tokens[_signature(claims, slot)]
-    overlap(claim, post, shared, measure)
-    return stance_towards(claim, claims[slot]["refutes"] != 0, post, refutes, shared)
 
 
 @compiled
@@ -113,20 +106,15 @@ def assign_posts(
         row = rows[positions[at]]
         if not row["comparable"]:
             continue
-        post, refutes = tokens[_signature(rows, positions[at])], row["refutes"] != 0
+        post, refutes = tokens[_signature(rows, positions[at])], row["refutes"]
         wording = row["wording_check"] << 32 | row["wording"]
         known = find(state.wordings, wording)
         if known != NONE:
-            # Only case and punctuation can differ from last time, and of those only a question mark matters.
             slot, stance = wordings[known]["claim"], wordings[known]["stance"]
-            now = _stance_at(state, scratch.shared, measure, slot, post, refutes)
-            if now != UNRELATED and (now == DOUBT) != wordings[known]["asked"]:
-                stance = now
         else:
             slot, stance = _best_match(state, scratch, measure, threshold, post, refutes)
 
         if known == NONE and proposed[at] != NO_KEY:
-            asked = stance == DOUBT
             if slot == NONE:
                 slot, new = obtain(state.claims, proposed[at])
                 if new:
@@ -138,10 +126,9 @@ def assign_posts(
                     counters[NEXT_SERIAL] += 1
                     counters[NEXT_TOKEN] += len(post)
                     insert(state.entries, scratch.bands, slot)
-                asked = _stance_at(state, scratch.shared, measure, slot, post, refutes) == DOUBT
             if claims[slot]["wordings"] < MOST_WORDINGS:
                 claims[slot]["wordings"] += 1
                 entry = wordings[obtain(state.wordings, wording)[0]]
-                entry["claim"], entry["stance"], entry["asked"] = slot, stance, asked
+                entry["claim"], entry["stance"] = slot, stance
         if slot != NONE:
             keys[at], stances[at] = claims[slot]["key"], stance

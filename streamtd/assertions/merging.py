@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.assertions.reader import Reader
-from streamtd.assertions.readings import NEGATED, Rows
+from streamtd.assertions.readings import NEGATED, REFUTES, Rows
 from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
 from streamtd.assertions.settings import AssertionSettings
 from streamtd.assertions.similarity import COSINE, new_shared, overlap
@@ -47,7 +47,7 @@ def pair_score(cosine: float, left: Rows, right: Rows) -> float:
 class _Claim:
     key: int
     tokens: Rows
-    refutes: bool
+    refutes: int
 
 
 class SemanticMerger:
@@ -100,7 +100,7 @@ class SemanticMerger:
         self._vectors = np.concatenate([self._vectors.reshape(-1, vectors.shape[1]), vectors])
         for at, cosines in zip(comparable, vectors @ self._vectors.T, strict=True):
             self._claims.append(
-                _Claim(keys[at], readings.signature(at).copy(), bool(readings.rows[at]["refutes"]))
+                _Claim(keys[at], readings.signature(at).copy(), int(readings.rows[at]["refutes"]))
             )
             yield self._claims[-1], cosines[: len(self._claims) - 1]
 
@@ -131,7 +131,9 @@ def _stance(older: _Claim, younger: _Claim) -> int:
         return UNRELATED
     stance = stance_towards(older.tokens, older.refutes, younger.tokens, younger.refutes, shared)
     # Embeddings all but ignore negation, so one that the shared words don't account for is a risk.
-    negative = [claim.refutes or (claim.tokens["flags"] & NEGATED).any() for claim in (older, younger)]
+    negative = [
+        claim.refutes == REFUTES or (claim.tokens["flags"] & NEGATED).any() for claim in (older, younger)
+    ]
     return stance if (negative[0] != negative[1]) == (stance == DENY) else UNRELATED
 
 

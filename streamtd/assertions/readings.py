@@ -17,11 +17,24 @@ READING = np.dtype(
         ("start", "<i4"),  # The signature is tokens[start : start + count].
         ("count", "u1"),
         ("comparable", "u1"),  # Has a signature.
-        ("cue", "u1"),  # A reaction's attitude to its parent: 0, SUPPORT, DENY or DOUBT.
+        ("cue", "u1"),  # A reaction's attitude to its parent.
         ("hedged", "u1"),
-        ("refutes", "u1"),  # Calls what it speaks of false.
+        ("refutes", "u1"),  # 0, REFUTES or AMBIGUOUS.
+        ("claim", "u1"),  # P(it states something that could be checked), from 0 to CERTAIN.
     ]
 )
+CERTAIN = 250
+
+# Cues.
+NO_CUE = 0
+AGREES = 1  # "Exactly".
+DENIES = 2  # "It is a hoax".
+OBJECTS = 3  # "You are wrong".
+DOUBTS = 4  # "Source?"
+VOUCHES = 5  # "I saw it".
+
+REFUTES = 1  # It calls what it speaks of false.
+AMBIGUOUS = 2  # It may do so: "fake passports seized".
 
 TOKEN = np.dtype(
     [
@@ -44,6 +57,9 @@ OPENS = 128  # First of its clause.
 SITE = 256  # A NAME that stands where a place would: after "in" or "near".
 CODE = 512  # A flight, model or road: A320.
 OUTCOME = 1024  # A turn in a story: dead, arrested.
+DETAIL = 2048  # Could be wrong while the rest is right: an exact number, a name or a cause.
+REFUTED = 4096  # In the clause that is called false.
+CUT = 8192  # The last token of a text that was cut short.
 
 
 @dataclass(frozen=True)

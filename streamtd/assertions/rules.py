@@ -1,9 +1,12 @@
-"""Similar is not the same: the rules on negation, numbers, places and swapped words."""
+"""Similar is not the same: the rules on negation, details, numbers, places and swapped words."""
 
 from streamtd.assertions.readings import (
+    AMBIGUOUS,
     ASIDE,
     ASKED,
     CODE,
+    CUT,
+    DETAIL,
     NAME,
     NEGATED,
     NUMBER,
@@ -11,6 +14,8 @@ from streamtd.assertions.readings import (
     OUTCOME,
     PAIR,
     PLACE,
+    REFUTED,
+    REFUTES,
     SITE,
     Rows,
 )
@@ -21,7 +26,9 @@ from streamtd.core.marks import DENY, DOUBT, SUPPORT
 UNRELATED = 0
 
 _TELLING = PLACE | NAME | NUMBER
-_LONG = 24  # Tokens.
+_NAMED = PLACE | NAME
+_SHORTEST_CLAIM = 3  # Tokens.
+_LONG = 24
 _LONGEST_GAP = 4
 _LONGEST_PAIR_GAP = 8
 
@@ -33,23 +40,31 @@ _NEGATES_TOO = 1 << 19  # It negates shared words, as the other side does.
 _NEGATES_OTHER = 1 << 20  # It negates words of its own, in a clause with shared ones.
 _ASKS = 1 << 21  # Most of the shared words are in questions.
 _ONLY_ASKS = 1 << 22
-_NEGATES_A_DETAIL = 1 << 23  # What it alone negates is in a clause with few of the shared words.
+_ASKS_MORE = 1 << 23  # Such a question has words of its own too.
+_NEGATES_A_DETAIL = 1 << 24  # What it alone negates is in a clause with few of the shared words.
+_REFUTES_OTHER = 1 << 25  # What it calls false is a clause of its own.
+_OWN_CLAUSE = 1 << 26  # It has a clause, long enough to be a claim, in which nothing is shared.
+_OWN_SUBJECT = 1 << 27  # It has several words of its own, and shares only names and asides.
+_MOSTLY_OWN = 1 << 28  # Less than half of it is shared.
 
 
 @inner
 def _survey(tokens: Rows, shared: Shared) -> int:
     """The flags of one side's unshared tokens, and the findings above."""
-    found = asked = common = negated = size = hits = negation = 0
+    found = asked = common = negated = own_words = plain_hits = 0
+    size = hits = negation = 0  # In the clause.
     for at in range(len(tokens)):
         flags = tokens[at]["flags"]
-        size += 1
+        size += not flags & ASIDE or shared[at] != 0
         if shared[at]:
             hits += 1
+            plain_hits += not (flags & shared[at] & (_TELLING | CODE) or flags & shared[at] & ASIDE)
             asked += flags & ASKED != 0
             found |= _PLACE_AGREED if flags & (PLACE | SITE) else 0
         else:
             own = flags & ~OUTCOME if flags & NEGATED else flags
             found |= flags & PLACE if flags & ASIDE else own | _CONTENT
+            own_words += not flags & ASIDE
         if flags & NEGATED:
             if shared[at] & NEGATED:
                 negation = _NEGATES_TOO
@@ -60,10 +75,37 @@ def _survey(tokens: Rows, shared: Shared) -> int:
         if at + 1 == len(tokens) or tokens[at + 1]["flags"] & OPENS:
             found |= negation if hits else 0
             common += hits
-            negated += hits if negation == _NEGATES_ALONE else 0
+            if negation == _NEGATES_ALONE:
+                negated += hits
+                found |= _NEGATES_A_DETAIL if hits * 2 <= size else 0
+            found |= _ASKS_MORE if flags & ASKED and 0 < hits < size and not flags & PAIR else 0
+            found |= _REFUTES_OTHER if flags & REFUTED and size > 1 and hits * 2 < size else 0
+            found |= _OWN_CLAUSE if not (hits or flags & PAIR) and size >= _SHORTEST_CLAIM else 0
             size = hits = negation = 0
-    found |= _NEGATES_A_DETAIL if 0 < negated * 3 < common else 0
+    found |= _NEGATES_A_DETAIL if 0 < negated * 2 < common else 0
+    found |= _OWN_SUBJECT if own_words >= _SHORTEST_CLAIM and plain_hits < 2 else 0
+    found |= _MOSTLY_OWN if own_words > common else 0
     return found | (asked * 2 > common) * _ASKS | (asked == common) * _ONLY_ASKS
+
+
+@inner
+def _adds_a_detail(tokens: Rows, shared: Shared, other: Rows) -> bool:
+    """Whether it gives a number, name or cause that the other lacks. A fuller name is the same name."""
+    end = len(tokens)
+    while other[len(other) - 1]["flags"] & CUT and not shared[end - 1]:
+        end -= 1  # The other may have gone on to say the same.
+    for at in range(end):
+        flags = tokens[at]["flags"]
+        if flags & DETAIL and not (shared[at] or flags & ASIDE):
+            follows = at > 0 and not flags & OPENS and shared[at - 1] and tokens[at - 1]["flags"] & _NAMED
+            leads = (
+                at + 1 < len(tokens)
+                and shared[at + 1]
+                and tokens[at + 1]["flags"] & (_NAMED | OPENS) in (NAME, PLACE)
+            )
+            if not (flags & _NAMED and (follows or leads)):
+                return True
+    return False
 
 
 @inner
@@ -139,31 +181,56 @@ def swaps_a_word(left: Rows, right: Rows, shared: Shared) -> bool:
     return False
 
 
-@compiled
-def stance_towards(claim: Rows, claim_refutes: bool, post: Rows, post_refutes: bool, shared: Shared) -> int:
-    """How a post stands towards a similar claim: SUPPORT, DENY, DOUBT or UNRELATED."""
-    ours, theirs = _survey(claim, shared[0]), _survey(post, shared[1])
+@inner
+def share_only_trimmings(claim: Rows, post: Rows, shared: Shared) -> bool:
+    """Whether what they have in common is a byline, a footer or a run of hashtags."""
+    return _survey(claim, shared[0]) & _survey(post, shared[1]) & (_OWN_CLAUSE | _OWN_SUBJECT) != 0
+
+
+@inner
+def _tell_of_different_things(claim: Rows, post: Rows, ours: int, theirs: int) -> bool:
     either = ours | theirs
     if ours & theirs & (NUMBER | CODE) or _counts_differ(claim, post) or _exchanges_names(claim, post):
-        return UNRELATED
+        return True
     # Against a place that the other text lacks, any name of its own is suspect.
     placelike = PLACE | SITE | (NAME if either & (PLACE | SITE) and not either & _PLACE_AGREED else 0)
-    if ours & placelike and theirs & placelike:
+    return ours & placelike != 0 and theirs & placelike != 0
+
+
+@compiled
+def stance_towards(claim: Rows, claim_refutes: int, post: Rows, post_refutes: int, shared: Shared) -> int:
+    """How a post stands towards a similar claim: SUPPORT, DENY, DOUBT or UNRELATED."""
+    ours, theirs = _survey(claim, shared[0]), _survey(post, shared[1])
+    either, long = ours | theirs, min(len(claim), len(post)) > _LONG
+    if _tell_of_different_things(claim, post, ours, theirs) or either & _REFUTES_OTHER:
         return UNRELATED
     if (ours & _NEGATES_OTHER and theirs & _CONTENT) or (theirs & _NEGATES_OTHER and ours & _CONTENT):
         return UNRELATED  # "has not buckled" may or may not answer "has collapsed".
-    if not post_refutes and (theirs & _ONLY_ASKS or theirs & ~ours & _ASKS):
-        return DOUBT
-    if claim_refutes != post_refutes and either & _NEGATES_TOO:
+    if (claim_refutes == AMBIGUOUS or post_refutes == AMBIGUOUS) and not long:
+        if not (claim_refutes and post_refutes):
+            return UNRELATED
+        claim_refutes = post_refutes = 0  # Both speak of the same fake thing.
+    refuted, refuting = claim_refutes == REFUTES, post_refutes == REFUTES
+    if ours & _ASKS and not (theirs & _ASKS or refuted or long):
+        return UNRELATED  # A question claims nothing that a statement could support.
+    if not refuting and theirs & ~ours & (_ASKS | _ONLY_ASKS):
+        return UNRELATED if theirs & _ASKS_MORE else DOUBT  # "Why did it collapse?" takes the claim as given.
+    if refuted != refuting and either & _NEGATES_TOO:
         return UNRELATED  # "Fake! Nobody died" may repeat "nobody died" to dispute it, or to agree.
-    long = min(len(claim), len(post)) > _LONG
-    if long and either & _NEGATES_ALONE and ours & theirs & _CONTENT and not (claim_refutes or post_refutes):
-        return UNRELATED  # Two tellings of a long story may differ in a negation that is beside the point.
-    if either & _NEGATES_A_DETAIL and not (claim_refutes or post_refutes):
-        return UNRELATED  # "It has collapsed, no injuries" neither repeats nor denies "it has collapsed, injuries".
+    if either & _NEGATES_ALONE and not (refuted or refuting):
+        if long and ours & theirs & _CONTENT:
+            return (
+                UNRELATED  # Two tellings of a long story may differ in a negation that is beside the point.
+            )
+        if either & _NEGATES_A_DETAIL or (ours if theirs & _NEGATES_ALONE else theirs) & _MOSTLY_OWN:
+            return UNRELATED  # "It has collapsed, no injuries" neither repeats nor denies "it has collapsed, injuries".
     # "Fake! It has not collapsed" says no twice, and means it once.
-    claim_negative = claim_refutes or ours & _NEGATES_ALONE != 0
-    post_negative = post_refutes or theirs & _NEGATES_ALONE != 0
-    if claim_negative != post_negative:
+    if (refuted or ours & _NEGATES_ALONE != 0) != (refuting or theirs & _NEGATES_ALONE != 0):
         return DENY
-    return UNRELATED if either & OUTCOME and not long else SUPPORT  # "Shot" is no support for "shot dead".
+    if long:
+        return SUPPORT
+    # "Shot" is no support for "shot dead", and a wrong count of the dead must not make "shot" false.
+    differs = (
+        either & OUTCOME or _adds_a_detail(claim, shared[0], post) or _adds_a_detail(post, shared[1], claim)
+    )
+    return UNRELATED if differs else SUPPORT

@@ -34,10 +34,10 @@ class AssertionSettings(BaseModel):
         description="The pair score, mostly the cosine of their embeddings, at which two assertions merge.",
     )
     languages: tuple[str, ...] = Field(
-        ("en", "zh"),
+        ("en", "zh", "es", "pt", "fr", "de", "ru", "ar", "hi", "ja"),
         min_length=1,
         description="Word lists for negation, stance, numbers and places: shipped ones by name, "
-        "your own by the path of a YAML file.",
+        "your own by the path of a YAML file. A text that could be in several is read in the first.",
     )
 
     @property

@@ -25,11 +25,14 @@ from streamtd.core.compiled import compiled, inner
 WORD = np.dtype(
     [
         ("hash", "i8"),
-        ("term", "i8"),  # What the lexicon says that the word counts as, or 0.
+        ("term", "i8"),  # What the word counts as: the hash of its stem, or of a synonym's.
         ("value", "f8"),  # Of a number.
-        ("start", "i8"),  # The word is letters[start:end].
-        ("end", "i8"),
-        ("roles", "i4"),  # From the lexicon.
+        ("start", "i4"),  # The word is letters[start:end],
+        ("end", "i4"),
+        ("from", "i4"),  # and was written as text[from:to].
+        ("to", "i4"),
+        ("roles", "i8"),
+        ("listed", "i4"),  # A bit for each language in which it opens a phrase.
         ("shape", "i2"),
         ("pause", "i2"),  # The strongest punctuation that follows: 0, PAUSE, STOP or QUERY.
     ]
@@ -39,9 +42,18 @@ WORD = np.dtype(
 CAPITALISED = 1
 LETTER = 2  # Of a script without spaces.
 DIGITS = 4
-TAGGED = 8
+TAGGED = 8  # In a hashtag, or the number in "COVID-19".
 CLIPPED = 16
 CODED = 32  # A320, M25.
+PHRASE = 64  # Several words, which the lexicon has joined.
+
+# Findings about a text.
+QUERIED = 1
+LINKED = 2
+ADDRESSED = 4  # It opens with a mention.
+QUOTING = 8  # Someone else's words were left out.
+EXCLAIMED = 16
+PICTURED = 32  # It has an emoji.
 
 MULTIPLIER = 0x2545F4914F6CDD1D
 _CLIPPED_TEXT = 100  # Platforms clip only long texts.
@@ -53,6 +65,9 @@ _AT, _HASH, _SLASH, _COLON, _DOT, _COMMA, _DASH, _LINE, _AND, _SEMICOLON, _OPEN,
     ord, "@#/:.,-_&;[]w "
 )
 _QUOTES = (ord('"'), ord("“"), ord("”"))
+_BANG, _ONE, _TWO = map(ord, "!12")
+_FIRST_EMOJI = 0x2600
+_ANY_YEAR = 1  # The hash of every year, so that one listed phrase covers them all.
 _RT, _MT, _VIA = (int.from_bytes(word) for word in (b"rt", b"mt", b"via"))
 
 
@@ -95,14 +110,14 @@ def _markup(text: Points) -> int:
 
 
 @compiled
-def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[int, bool]:
-    """Fill `words` and `letters`. Returns the number of words and whether there was a question mark.
+def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[int, int]:
+    """Fill `words` and `letters`. Returns the number of words, and the findings.
 
     What a reaction quotes, as `RT @name: ...` or `"@name: ..."`, is not its own.
     """
     size = len(text)
-    count = used = at = 0
-    tagged = queried = False
+    count = used = at = found = 0
+    tagged = False
     while at < size:
         point, kind = text[at] & POINT_MASK, text[at] >> CLASS_SHIFT
         if kind > UNSPACED:
@@ -118,18 +133,24 @@ def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[i
                     count -= 1
                     used = words[count]["start"]
                     if reaction and spelling != _VIA:
+                        found |= QUOTING
                         break
             if reaction and following == _AT and point in _QUOTES:
+                found |= QUOTING
                 end = at + 1
                 while end < size and text[end] & POINT_MASK not in _QUOTES:
                     end += 1
             if end == at:
                 if point == _DASH and at and text[at - 1] >> CLASS_SHIFT == SPACE:
                     kind = PAUSE
-                queried |= kind == QUERY
+                if kind >= PAUSE:
+                    found |= QUERIED if kind == QUERY else EXCLAIMED if point == _BANG else 0
+                    found |= PICTURED if point >= _FIRST_EMOJI and kind == PAUSE else 0
                 if kind >= PAUSE and count:
                     words[count - 1]["pause"] = max(words[count - 1]["pause"], kind)
-            tagged = point == _HASH
+            found |= ADDRESSED if point == _AT and at == 0 else 0
+            hyphen = point == _DASH and 0 < at < size - 1 and text[at - 1] >> CLASS_SHIFT <= UPPER
+            tagged = point == _HASH or (hyphen and text[at + 1] >> CLASS_SHIFT == DIGIT)
             at = max(end, at + 1)
             continue
 
@@ -165,10 +186,13 @@ def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[i
         if kind <= UPPER and closer in (_COLON, _DOT):
             end = start + _markup(text[start:])
             if end > start:
-                at, used = end, first_letter
+                at, used, found = end, first_letter, found | LINKED
                 continue
         clipped = size >= _CLIPPED_TEXT and closer == _DOT and at + 1 < size and text[at + 1] == text[at]
+        if kind == DIGIT and used - first_letter == 4 and letters[first_letter] in (_ONE, _TWO):
+            state = _ANY_YEAR
         word = words[count]
+        word["from"], word["to"] = start, at
         word["hash"], word["start"], word["end"], word["pause"] = state, first_letter, used, 0
         word["shape"] = (
             (kind == UPPER) * CAPITALISED
@@ -181,4 +205,4 @@ def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[i
         count += 1
         if closer == _DOT and kind <= UPPER and used - first_letter == 1:
             at += 1  # The dot of an initial ends no sentence.
-    return count, queried
+    return count, found

@@ -1,8 +1,7 @@
 """The pipeline's parts, set up from the settings. This is where word lists and models are loaded."""
 
 from streamtd.assertions.merging import SemanticMerger
-from streamtd.assertions.reader import Reader
-from streamtd.backends.languages import load_languages
+from streamtd.backends.languages import load_reader
 from streamtd.events.decoder import Decoder
 from streamtd.pipeline.scope import Scope
 from streamtd.settings import Settings
@@ -12,7 +11,7 @@ class Toolkit:
     def __init__(self, settings: Settings, scores: bool = True) -> None:
         self.settings = settings
         self.decoder = Decoder(settings.limits)
-        self.reader = Reader(load_languages(settings.assertions))
+        self.reader = load_reader(settings.assertions)
         self._embed = None
         if scores and settings.assertions.similarity == "semantic":
             from streamtd.backends.embeddings import load_embedder
@@ -21,4 +20,4 @@ class Toolkit:
 
     def new_scope(self, name: str, sliding: bool = True) -> Scope:
         merger = SemanticMerger(self.settings.assertions, self.reader, self._embed) if self._embed else None
-        return Scope(name, self.settings, merger, sliding)
+        return Scope(name, self.settings, self.reader, merger, sliding)

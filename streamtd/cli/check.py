@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.topics import find_topic, roles_in_use, topic_name
-from streamtd.backends.languages import load_languages
+from streamtd.backends.languages import load_reader
 from streamtd.backends.redis.connection import connect, location, memory
 from streamtd.backends.redis.embedded import server_program
 from streamtd.backends.redis.store import Store, layout_for
@@ -13,7 +13,7 @@ from streamtd.settings import Settings
 
 
 def run(arguments: Namespace, settings: Settings) -> None:
-    load_languages(settings.assertions)
+    load_reader(settings.assertions)
     if settings.assertions.similarity == "semantic":
         from streamtd.backends.embeddings import load_embedder
 

@@ -11,7 +11,9 @@ STANCES = SUPPORT | DENY | DOUBT | COMMENT
 
 DEPENDENT = 16  # Support that is not first-hand: relayed, pasted, or stated after an influencer did.
 HEDGED = 32  # Support worded with reserve: "reportedly", "unconfirmed".
-PASTED = 64  # Support in the very words that another account used first. Always DEPENDENT too.
+PASTED = (
+    64  # In the very words that another account used first: the dispute if there is one, else the support.
+)
 RELAYED = 128  # A denial or doubt that is someone else's, and only passed on.
 
 STANCE_NAMES = {SUPPORT: "support", DENY: "deny", DOUBT: "doubt", COMMENT: "comment"}

@@ -13,6 +13,13 @@ from streamtd.estimators.options import Options as Options
 
 Floats = NDArray[np.float64]
 
+LEAST_CLAIM = 0.5
+
+
+def is_chatter(claim: Floats, labels: Floats) -> NDArray[np.bool_]:
+    """What has been fact-checked is a claim, whatever was guessed from its words."""
+    return (claim < LEAST_CLAIM) & np.isnan(labels)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -25,6 +32,7 @@ class Evidence:
     assertion_ids: NDArray[Any]
     features: NDArray[np.bool_]  # FC: features × assertions.
     labels: Floats  # Per assertion: 1, 0 or NaN.
+    claim: Floats | None = None  # Per assertion: P(it states something that could be checked).
     source_labels: Floats | None = None  # Per source: 1, 0 or NaN.
     exposed: sparse.csr_array | None = None  # The entries of D at which the source made no claim.
     find_exposed: Callable[[NDArray[Any]], sparse.csr_array] | None = None  # Or its rows, on demand.

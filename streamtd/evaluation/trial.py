@@ -116,9 +116,8 @@ class Trial:
         round_ = Round(snapshot, estimation, {}, np.ones(count, np.bool_))
         round_.fit_headline()
         result = round_.headline
-        thin = np.zeros(count, np.bool_) if result.thin is None else result.thin
         verdicts = judge(
-            result.probability, thin, np.full(count, UNVERIFIED, np.uint8), self.settings.verdicts
+            result.probability, round_.withheld, np.full(count, UNVERIFIED, np.uint8), self.settings.verdicts
         )
         return (
             carried_over(snapshot.assertion_keys, result.probability, keys, 0.5),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from streamtd.estimators.catalogue import ALGORITHMS
 from streamtd.estimators.fitting import fit, without_rare_sources
-from streamtd.estimators.model import Evidence, Result
+from streamtd.estimators.model import Evidence, Result, is_chatter
 from streamtd.settings import EstimationSettings
 from streamtd.window.merging import Merge
 from streamtd.window.snapshot import Snapshot
@@ -32,6 +32,12 @@ class Round:
     def headline(self) -> Result:
         return self.results[self.settings.algorithm]
 
+    @property
+    def withheld(self) -> NDArray[np.bool_]:
+        """The assertions that get no verdict, whatever their probability: chatter, under any estimator."""
+        chatter = is_chatter(self.snapshot.claim, self.snapshot.labels)
+        return chatter if self.headline.thin is None else chatter | self.headline.thin
+
     def evidence(self, name: str) -> tuple[Evidence, NDArray[np.intp]]:
         """What this estimator is given, and the positions of its sources in the snapshot."""
         algorithm, snapshot = ALGORITHMS[name], self.snapshot
@@ -45,6 +51,7 @@ class Round:
             assertion_ids=snapshot.assertion_keys,
             features=reports.features,
             labels=snapshot.labels,
+            claim=snapshot.claim,
             rates_sources=self.rates_sources,
             source_labels=snapshot.source_labels,
             words=snapshot.words,

@@ -1,6 +1,7 @@
 """One scope, from batches to verdict updates."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.special import logit
 
 from streamtd.assertions.clusterer import Clusterer
 from streamtd.assertions.merging import SemanticMerger
+from streamtd.assertions.reader import Reader
 from streamtd.core.errors import UserError
 from streamtd.core.keys import Keys
 from streamtd.core.table import NONE, Changes, Sections
@@ -19,7 +21,8 @@ from streamtd.pipeline.round import Round
 from streamtd.pipeline.warm_starts import WarmStarts
 from streamtd.settings import Settings
 from streamtd.verdicts.ledger import DECIMALS, Ledger, Pace, Scored
-from streamtd.window.batch import Batch, Drained
+from streamtd.window import format_1
+from streamtd.window.batch import FORMAT_VERSION, Batch, Drained
 from streamtd.window.merging import Merge
 from streamtd.window.snapshot import Snapshot
 from streamtd.window.window import Pause, Window
@@ -31,9 +34,14 @@ _EMBEDDED_PER_ROUND = (
 
 class Scope:
     def __init__(
-        self, name: str, settings: Settings, merger: SemanticMerger | None = None, sliding: bool = True
+        self,
+        name: str,
+        settings: Settings,
+        reader: Reader,
+        merger: SemanticMerger | None = None,
+        sliding: bool = True,
     ) -> None:
-        self.name, self.settings, self._merger = name, settings, merger
+        self.name, self.settings, self._reader, self._merger = name, settings, reader, merger
         self.window = Window(settings.window, Clusterer(settings.assertions), sliding)
         self.ledger = Ledger(
             name, settings.estimation.algorithms, settings.verdicts, self.window.samples.text
@@ -42,6 +50,7 @@ class Scope:
         self.pacing = Pacing()
         self.changed = False  # Since the last round began.
         self._in_round = False
+        self._upgraded: Sections = {}  # From an older format, and not yet stored in the current one.
 
     @property
     def needs_round(self) -> bool:
@@ -52,6 +61,8 @@ class Scope:
 
         That is so before anything is forgotten and, if `paced`, wherever the events call for a round.
         """
+        if batch.unread:
+            batch = replace(batch, readings=self._reader.read(batch.events))
         position, size = 0, len(batch.events)
         while position < size:
             stop, pause = self.pacing.limits(position, size) if paced else (size, Pause())
@@ -99,8 +110,9 @@ class Scope:
         scored = Scored(
             keys=snapshot.assertion_keys,
             probability=result.probability,
-            thin=np.zeros(len(standing), np.bool_) if result.thin is None else result.thin,
+            withheld=round_.withheld,
             parts=result.parts or {"model": _log_odds(result)},
+            claim=snapshot.claim,
             labelled=~np.isnan(snapshot.labels),
             window=snapshot.window,
             remembered=snapshot.remembered,
@@ -138,17 +150,22 @@ class Scope:
 
     def changes(self, with_warm_starts: bool = True) -> dict[str, Changes]:
         unscored = self.needs_round or self._in_round
-        progress = orjson.dumps({"unscored": unscored, "pacing": self.pacing})
-        return {
+        progress = orjson.dumps({"format": FORMAT_VERSION, "unscored": unscored, "pacing": self.pacing})
+        changes: dict[str, Changes] = {
             **self.window.changes(),
             **self.ledger.changes(),
             "warm-starts": self.warm_starts.changes() if with_warm_starts else {},
             "progress": {"rounds": progress},
         }
+        upgraded, self._upgraded = self._upgraded, {}
+        return changes | {section: {**fields, **changes[section]} for section, fields in upgraded.items()}
 
     def restore(self, sections: Sections) -> None:
         progress = orjson.loads(sections.pop("progress")["rounds"])
         self.changed, self.pacing = progress["unscored"], Pacing(**progress["pacing"])
+        if "format" not in progress:
+            self._upgraded, self.changed = format_1.upgrade_scope(sections, self._reader), True
+            sections |= self._upgraded
         self.warm_starts.restore(sections.pop("warm-starts", {}))
         self.ledger.restore(sections)
         self.window.restore(sections)

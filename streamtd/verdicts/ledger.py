@@ -31,7 +31,8 @@ class Scored:
 
     keys: Keys
     probability: NDArray[np.float64]
-    thin: NDArray[np.bool_]
+    withheld: NDArray[np.bool_]  # It stays unverified, whatever its probability.
+    claim: NDArray[np.float64]
     parts: dict[str, NDArray[np.float64]]
     labelled: NDArray[np.bool_]
     window: Reports
@@ -77,7 +78,7 @@ class Ledger:
         slots = self._slots(scored.keys)
         rows = self._table.rows[slots]
         counts = scored.window.counts[:, : len(_COUNT_NAMES)]
-        verdicts = judge(scored.probability, scored.thin, rows["verdict"], self._rules)
+        verdicts = judge(scored.probability, scored.withheld, rows["verdict"], self._rules)
         due = scored.stirred | ~rows["active"] | (verdicts != rows["verdict"])
         due |= scores_moved(
             rows["latest"], rows["published"], 0 if pace == "final" else self._rules.min_change
@@ -190,8 +191,10 @@ class Ledger:
         span = Span(start=iso_time(scored.bounds[0]), end=iso_time(scored.bounds[1]))
         parts = np.column_stack([part[chosen] for part in scored.parts.values()]).round(DECIMALS) + 0.0
         fields = [rows[name] for name in ("key", "revision", "published", "verdict", "counts", "features")]
-        columns = (column.tolist() for column in (*fields, parts, scored.labelled[chosen]))
-        for key, revision, scores, verdict, counts, features, evidence, labelled in zip(
+        columns = (
+            column.tolist() for column in (*fields, parts, scored.labelled[chosen], scored.claim[chosen])
+        )
+        for key, revision, scores, verdict, counts, features, evidence, labelled, claim in zip(
             *columns, strict=True
         ):
             record: Verdict = {
@@ -201,6 +204,7 @@ class Ledger:
                 "revision": revision,
                 "status": status,
                 "text": self._text_of(key),
+                "claim": 1.0 if labelled else claim,
                 "probability": scores[0],
                 "verdict": JUDGEMENTS[verdict],
                 "algorithm": self._algorithms[0],

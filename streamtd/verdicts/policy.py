@@ -14,7 +14,7 @@ _COUNT_CHANGE = 0.1  # A count that is still moving is published each time it ha
 
 def judge(
     probability: NDArray[np.float64],
-    thin: NDArray[np.bool_],
+    withheld: NDArray[np.bool_],
     previous: NDArray[np.uint8],
     rules: VerdictSettings,
 ) -> NDArray[np.uint8]:
@@ -22,7 +22,7 @@ def judge(
     holding = max(rules.confidence - rules.hysteresis, np.nextafter(0.5, 1))
     verdicts = np.full(len(probability), UNVERIFIED, np.uint8)
     for verdict, support in ((LIKELY_TRUE, probability), (LIKELY_FALSE, 1 - probability)):
-        verdicts[~thin & (support >= np.where(previous == verdict, holding, rules.confidence))] = verdict
+        verdicts[~withheld & (support >= np.where(previous == verdict, holding, rules.confidence))] = verdict
     return verdicts
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from streamtd.assertions.readings import CERTAIN, DENIES, DOUBTS, NO_CUE, OBJECTS
 from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import NO_KEY
 from streamtd.core.marks import COMMENT, DENY, DOUBT, SUPPORT
@@ -28,15 +29,23 @@ DISPUTING_SAMPLES = 4
 
 _PRODUCER_KEY = 0x5DEECE66D  # Keeps a producer's key "101" apart from the assertion that post 101 founded.
 
+# By cue: the stance of a reaction to a parent that supports, denies, doubts or only comments.
+_STANCES = (
+    (COMMENT, COMMENT, COMMENT, COMMENT),  # No cue.
+    (SUPPORT, DENY, COMMENT, COMMENT),  # "Exactly".
+    (DENY, COMMENT, DENY, COMMENT),  # "It is a hoax". Said to a denial, it may mean either.
+    (DENY, SUPPORT, SUPPORT, COMMENT),  # "You are wrong".
+    (DOUBT, COMMENT, DOUBT, COMMENT),  # "Source?"
+    (SUPPORT, COMMENT, SUPPORT, COMMENT),  # "I saw it".
+)
+
 
 @inner
 def compose(kind: int, cue: int, parent: int) -> int:
     """A reaction's stance towards the assertion, from its cue towards a parent that has stance `parent`."""
-    if kind in (REPOST, EDIT):
+    if kind in (REPOST, EDIT) or (cue == NO_CUE and kind != REPLY):
         return parent
-    if cue in (DENY, DOUBT):
-        return COMMENT if parent == DENY else cue
-    return COMMENT if kind == REPLY and cue != SUPPORT else parent
+    return _STANCES[cue][0 if parent == SUPPORT else 1 if parent == DENY else 2 if parent == DOUBT else 3]
 
 
 @inner
@@ -45,10 +54,10 @@ def opposite(stance: int) -> int:
 
 
 @inner
-def _place(assertions: View, post: Any, key: int, stance: int) -> None:
+def _place(assertions: View, post: Any, key: int, stance: int, claim: int) -> None:
     slot, new = obtain(assertions, key)
     if new:
-        assertions.rows[slot].merged_into = NONE
+        assertions.rows[slot].merged_into, assertions.rows[slot].claim = NONE, claim
     while assertions.rows[slot].merged_into != NONE:
         stance = opposite(stance) if assertions.rows[slot].flipped else stance
         slot = assertions.rows[slot].merged_into
@@ -58,7 +67,7 @@ def _place(assertions: View, post: Any, key: int, stance: int) -> None:
 @inner
 def _inherit(post: Any, parent: Any) -> None:
     post.assertion = parent.assertion
-    if post.kind != EDIT and not post.stance & (DENY | DOUBT):
+    if post.kind != EDIT and post.stance not in (DENIES, OBJECTS, DOUBTS):
         post.flags |= IS_RELAYED
     post.stance = compose(post.kind, post.stance, parent.stance)
     post.flags |= parent.flags & IS_HEDGED
@@ -81,6 +90,7 @@ def _release(tables: Views, slot: int, entering: int) -> None:
         post = posts[slot]
         later, child = post.next, post.waiting
         touch(tables.posts, slot)
+        note_wording(tables.wordings, post)
         if post.flags & COUNTS:
             post.flags |= entering
             enter(tables, slot)
@@ -144,8 +154,9 @@ def _delete(tables: Views, slot: int, step: Any) -> None:
 
 @inner
 def note_wording(wordings: View, post: Any) -> None:
-    """Mark a statement as pasted if another account used the same words first."""
-    if post.wording != 0 and not post.flags & (ECHO | IS_PASTED):
+    """Mark a statement or a dispute as pasted if another account used the same words first."""
+    own_words = post.kind == ORIGINAL or post.stance & (DENY | DOUBT) != 0
+    if post.wording != 0 and own_words and not post.flags & (ECHO | IS_PASTED):
         slot, new = obtain(wordings, pair(post.assertion, post.wording))
         if new:
             wordings.rows[slot].author = post.author
@@ -154,11 +165,11 @@ def note_wording(wordings: View, post: Any) -> None:
 
 
 @inner
-def _place_reaction(tables: Views, post: Any, step: Any, entering: int) -> None:
+def _place_reaction(tables: Views, post: Any, step: Any, claim: int, entering: int) -> None:
     posts = tables.posts.rows
     parent = posts[step.parent]
     if step.role == STANDS_IN:
-        _place(tables.assertions, parent, step.key, step.stance)
+        _place(tables.assertions, parent, step.key, step.stance, claim)
         _sample(tables.assertions, parent, step)
         _release(tables, step.parent, entering)
     if parent.kind == 0:
@@ -169,10 +180,10 @@ def _place_reaction(tables: Views, post: Any, step: Any, entering: int) -> None:
     _inherit(post, parent)
     if (
         step.role == CONTRADICTS
-        and step.stance == DENY
+        and step.stance & (DENY | DOUBT)
         and find(tables.assertions, step.key) == post.assertion
     ):
-        post.stance = DENY
+        post.stance = step.stance
         post.flags &= ~IS_RELAYED
 
 
@@ -201,6 +212,8 @@ def attach(tables: Views, events: Rows, readings: Rows, steps: Rows, entering: i
             post.assertion = NONE
         post.time, post.author, post.kind = step.time, step.author, event.kind
         post.flags |= event.flags & (HAS_URL | HAS_MEDIA | ECHO) | (IS_HEDGED if reading.hedged else 0)
+        if event.kind == ORIGINAL or reading.cue in (DENIES, OBJECTS, DOUBTS) or step.role == CONTRADICTS:
+            post.wording = reading.wording
         if step.outcome == ACCEPTED and event.kind != EDIT:
             post.flags |= COUNTS
 
@@ -213,19 +226,16 @@ def attach(tables: Views, events: Rows, readings: Rows, steps: Rows, entering: i
                     _inherit(post, parent)
                 stance = compose(post.kind, reading.cue, SUPPORT) if parent.assertion == NONE else post.stance
                 post.parent = step.parent if event.kind == EDIT else NONE
-            _place(tables.assertions, post, event.assertion ^ _PRODUCER_KEY, stance)
+            _place(tables.assertions, post, event.assertion ^ _PRODUCER_KEY, stance, CERTAIN)
         elif step.role == STATES:
-            _place(tables.assertions, post, step.key, step.stance)
+            _place(tables.assertions, post, step.key, step.stance, reading.claim)
             tables.assertions.rows[post.assertion].thin |= step.thin
         elif event.kind != ORIGINAL:
             post.stance, post.parent = reading.cue, step.parent
-            _place_reaction(tables, post, step, entering)
+            _place_reaction(tables, post, step, reading.claim, entering)
             if post.assertion == NONE:
                 continue
 
-        if event.kind == ORIGINAL:
-            post.wording = reading.wording
-            note_wording(tables.wordings, post)
         disputes = post.stance & (DENY | DOUBT) and event.kind != REPOST
         if step.has_text and (event.kind == ORIGINAL or disputes):
             _sample(tables.assertions, post, step)

@@ -27,6 +27,7 @@ class Batch:
     lane_count: int
     now: int  # Ingest's wall clock, carried along so that a replay of the topic behaves the same.
     produced_at: int  # When the oldest of its records reached the input topic.
+    unread: bool = False  # Its readings are an older release's, so its texts have to be read again.
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def unpack(packed: bytes) -> Batch | Drained:
             offset += arrays[-1].nbytes
         rows, readings, lanes, tokens = arrays
         if version == 1:
-            rows, readings = format_1.upgrade_batch(rows, readings)
+            rows = format_1.widened(rows, EVENT)
         return Batch(
             head["scope"],
             Events(rows, ids, authors, texts),
@@ -89,6 +90,7 @@ def unpack(packed: bytes) -> Batch | Drained:
             head["lane_count"],
             head["now"],
             head["produced_at"],
+            unread=version == 1,
         )
     except (struct.error, KeyError, TypeError) as error:
         raise ValueError("not a streamtd batch") from error

@@ -15,6 +15,7 @@ from streamtd.window.layout import (
     IS_RELAYED,
     LIVE,
     OWN_DISPUTE,
+    OWN_WORDS,
     UNSCORED,
     Views,
     pair,
@@ -28,7 +29,7 @@ NEVER = 2**62
 def _include(cell: Any, post: Any) -> None:
     bits = post.stance
     if post.stance & (DENY | DOUBT) and not post.flags & (IS_RELAYED | ECHO):
-        bits |= OWN_DISPUTE
+        bits |= OWN_DISPUTE if post.flags & IS_PASTED else OWN_DISPUTE | OWN_WORDS
     if post.stance == SUPPORT:
         if post.kind == QUOTE or post.kind == REPLY:
             bits |= COMMENT

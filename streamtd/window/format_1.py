@@ -1,10 +1,18 @@
-"""Stored format 1, and the way from it to the current one. No other module knows its layout."""
+"""Stored format 1, and the way from it to the current one. No other module knows its layout.
+
+A scope is upgraded as it is loaded, and its next commit writes all that changed, at once or not at all.
+"""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from streamtd.assertions.readings import READING
-from streamtd.core.table import Rows
-from streamtd.events.columns import EVENT
+from streamtd.assertions.reader import Reader
+from streamtd.assertions.readings import CERTAIN, TOKEN
+from streamtd.core.table import Rows, Sections
+from streamtd.window.layout import ASSERTION
+from streamtd.window.samples import Samples
 
 _EVENT = np.dtype(
     [
@@ -20,14 +28,77 @@ _READING = np.dtype(
 )
 BATCH_ROWS = _EVENT, _READING
 
+_ASSERTION = np.dtype(
+    [
+        *(("key", "<i8"), ("record", "<f4", (2,)), ("record_time", "<i8"), ("merged_into", "<i4")),
+        *(("flipped", "?"), ("stirred", "u1"), ("label", "u1"), ("thin", "?"), ("established", "?")),
+    ]
+)
+_SIGNED = np.dtype([("key", "<i8"), ("serial", "<i8"), ("count", "u1"), ("refutes", "u1")])
+_WORDING = np.dtype([("key", "<i8"), ("claim", "<i8"), ("stance", "u1"), ("asked", "?")])
 
-def upgrade_batch(events: Rows, readings: Rows) -> tuple[Rows, Rows]:
-    return _widened(events, EVENT), _widened(readings, READING)
 
-
-def _widened(rows: Rows, dtype: np.dtype) -> Rows:
+def widened(rows: Rows, dtype: np.dtype[Any]) -> Rows:
     """With zero in each new field."""
     wider = np.zeros(len(rows), dtype)
     for name in set(rows.dtype.names or ()) & set(dtype.names or ()):
         wider[name] = rows[name]
     return wider
+
+
+def upgrade_scope(sections: Sections, reader: Reader) -> Sections:
+    """The sections that differ in the current format, whole."""
+    samples = Samples()
+    samples.restore(sections.get("samples", {}))
+    signed = _pages(sections, "text-claims", _SIGNED)
+    from_text = {key for rows in signed.values() for key in rows["key"].tolist()}
+    assertions = {
+        page: _with_claims(rows, from_text, samples, reader)
+        for page, rows in _pages(sections, "assertions", _ASSERTION).items()
+    }
+    tokens = {
+        page: _sign_again(signed[page], rows, samples, reader)
+        for page, rows in _pages(sections, "text-tokens", TOKEN).items()
+    }
+    wordings = {
+        page: _without_questions(rows) for page, rows in _pages(sections, "text-wordings", _WORDING).items()
+    }
+    upgraded = {
+        "assertions": assertions,
+        "text-claims": signed,
+        "text-tokens": tokens,
+        "text-wordings": wordings,
+    }
+    return {name: {page: rows.tobytes() for page, rows in pages.items()} for name, pages in upgraded.items()}
+
+
+def _pages(sections: Mapping[str, Mapping[str, bytes]], name: str, dtype: np.dtype[Any]) -> dict[str, Rows]:
+    return {page: np.frombuffer(content, dtype).copy() for page, content in sections.get(name, {}).items()}
+
+
+def _with_claims(old: Rows, from_text: set[int], samples: Samples, reader: Reader) -> Rows:
+    rows = widened(old, np.dtype([("key", "<i8"), *ASSERTION]))
+    keys = rows["key"].tolist()
+    read = reader.read_texts(list(map(samples.text, keys))).rows["claim"]
+    keyed = ~rows["thin"] & [key not in from_text for key in keys]
+    rows["claim"] = np.where(keyed, CERTAIN, read) * (rows["key"] != 0)
+    return rows
+
+
+def _sign_again(signed: Rows, tokens: Rows, samples: Samples, reader: Reader) -> Rows:
+    """A page's signatures with today's stems and flags, so that new posts find them. Updates `signed`.
+
+    One whose text is gone keeps what it had.
+    """
+    signatures = np.split(tokens, signed["count"].cumsum(dtype=np.int64)[:-1])
+    readings = reader.read_texts(list(map(samples.text, signed["key"].tolist())))
+    for slot in np.flatnonzero(readings.rows["comparable"]).tolist():
+        signatures[slot] = readings.signature(slot)
+        signed["count"][slot], signed["refutes"][slot] = len(signatures[slot]), readings.rows["refutes"][slot]
+    return np.concatenate(signatures)
+
+
+def _without_questions(wordings: Rows) -> Rows:
+    """A question had the fingerprint of the statement in the same words, and now has one of its own."""
+    wordings[wordings["asked"]] = 0
+    return widened(wordings, np.dtype(_WORDING.descr[:-1]))

@@ -23,7 +23,8 @@ IS_RELAYED = 1 << 13  # If it denies or doubts, that is its parent's stance.
 
 # Bits of a cell's `live` and `ever`, above the stances.
 FEATURE_SHIFT = 4
-OWN_DISPUTE = 1 << 6
+OWN_DISPUTE = 1 << 6  # Not passed on from someone else.
+OWN_WORDS = 1 << 7  # Nor in words that another account used first.
 
 # An assertion's `stirred`: it needs a new verdict even if it has expired.
 STIRRED = 2
@@ -35,7 +36,7 @@ POST = (
     ("assertion", "<i4"),
     ("parent", "<i4"),  # Only while it waits for its parent, and on an edit.
     ("via", "<i4"),  # The account that it reposts.
-    ("wording", "<u4"),
+    ("wording", "<u4"),  # Of a statement, or of a reaction that may be a dispute.
     ("flags", "<u2"),
     ("kind", "u1"),
     ("stance", "u1"),  # Towards its assertion; while it waits, its cue towards the parent.
@@ -56,6 +57,7 @@ ASSERTION = (
     ("label", "u1"),
     ("thin", "?"),  # Its one text is too slight to state anything.
     ("established", "?"),  # It has had a verdict.
+    ("claim", "u1"),  # As it was read in its founder's text.
 )
 ASSERTION_COUNTS = (("posts", "<i4"), ("live", "<i4"), ("reach", "<i4"), ("samples", "u1", (4,)))
 FOLLOW = (("time", "<i8"), ("since", "<i8"))  # The watermark when it was last sent, and first.
@@ -104,14 +106,15 @@ class Tables:
     def reserve(self, events: int) -> Views:
         """Make room for whatever these events bring, and for every waiting post that they may release."""
         posts = len(self.posts) + events
+        unentered = posts - min(posts, len(self.cells))
         return Views(
             self.posts.reserve(2 * events),
             self.accounts.reserve(2 * events),
             self.assertions.reserve(2 * events),
             self.follows.reserve(events),
-            self.cells.reserve(posts - min(posts, len(self.cells))),
+            self.cells.reserve(unentered),
             self.edges.reserve(max(events, posts + len(self.follows) - len(self.edges))),
-            self.wordings.reserve(events),
+            self.wordings.reserve(events + unentered),
         )
 
 

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from streamtd.assertions.readings import CERTAIN
 from streamtd.core.compiled import compiled, inner
 from streamtd.core.keys import Keys
-from streamtd.core.marks import DENY, DEPENDENT, DOUBT, HEDGED, RELAYED, STANCES, SUPPORT
+from streamtd.core.marks import DENY, DEPENDENT, DOUBT, HEDGED, PASTED, RELAYED, STANCES, SUPPORT
 from streamtd.core.table import NONE, Slots, end
 from streamtd.events.columns import HAS_MEDIA, HAS_URL
 from streamtd.window.influence import REPOSTS_FOR_INFLUENCE, heard_it_first
 from streamtd.window.labels import AS_PROBABILITY, Labels
-from streamtd.window.layout import FEATURE_SHIFT, OWN_DISPUTE, Tables, Views, unpair, unpair_all
+from streamtd.window.layout import FEATURE_SHIFT, OWN_DISPUTE, OWN_WORDS, Tables, Views, unpair, unpair_all
 
 FEATURE_NAMES = ("url", "image", "multi_source")
 SOURCES, INDEPENDENT, DISPUTING, HEDGING, WITH_URL, WITH_IMAGE = range(6)  # The columns of `Reports.counts`.
@@ -47,6 +48,7 @@ class Snapshot:
     window: Reports  # An expired assertion has no window, so here too it has all that is remembered.
     remembered: Reports
     history: NDArray[np.float64]  # Per source: true and false mass from assertions outside the snapshot.
+    claim: NDArray[np.float64]  # Per assertion: P(its text states something that could be checked).
     labels: NDArray[np.float64]
     source_labels: NDArray[np.float64] | None
     influence: tuple[NDArray[np.int32], NDArray[np.int32]] | None  # Followers and followees.
@@ -74,9 +76,9 @@ def _tally(reports: Reports, entry: int, column: int, bits: int, manner: int) ->
     marks[entry] = bits & STANCES
     if bits & (DENY | DOUBT):
         counts[column, DISPUTING] += 1
-        marks[entry] |= 0 if bits & OWN_DISPUTE else RELAYED
+        marks[entry] |= RELAYED if not bits & OWN_DISPUTE else 0 if bits & OWN_WORDS else PASTED
     if bits & SUPPORT:
-        marks[entry] |= manner
+        marks[entry] |= manner & ~PASTED if bits & (DENY | DOUBT) else manner
         counts[column, SOURCES] += 1
         counts[column, INDEPENDENT] += manner & DEPENDENT == 0
         counts[column, HEDGING] += manner & HEDGED != 0
@@ -175,6 +177,7 @@ def take_snapshot(
         window=window,
         remembered=remembered,
         history=history,
+        claim=assertions["claim"][chosen] / CERTAIN,
         labels=AS_PROBABILITY[assertions["label"][chosen]],
         source_labels=labels.on_sources(tables, accounts),
         influence=influence,

@@ -66,7 +66,7 @@ def test_identical_wording_always_lands_in_one_assertion():
     texts = crowded_texts(7, 4000)
     landed = {}
     for text, (key, _) in zip(texts, cluster(texts), strict=True):
-        assert landed.setdefault(text.rstrip(".?"), key) == key
+        assert landed.setdefault(text.rstrip("."), key) == key
 
 
 def test_a_look_up_changes_nothing():

@@ -1,19 +1,18 @@
 import pytest
 
 from streamtd.assertions.clusterer import Clusterer
-from streamtd.assertions.reader import Reader
 from streamtd.assertions.settings import AssertionSettings
-from streamtd.backends.languages import load_languages
+from streamtd.backends.languages import load_reader
 from streamtd.core.errors import UserError
 from streamtd.core.marks import DENY, SUPPORT
 from streamtd.events.columns import REPLY
 from tests.assertions.tools import SETTINGS, assign
 
 
-def reader_of(folder, content):
+def reader_of(folder, content, *shipped):
     path = folder / "own.yaml"
     path.write_text(content, encoding="utf-8")
-    return Reader(load_languages(AssertionSettings(languages=[str(path)])))
+    return load_reader(AssertionSettings(languages=[*shipped, str(path)]))
 
 
 def test_a_file_adds_a_language(tmp_path):
@@ -54,5 +53,5 @@ def test_a_bad_file_gets_one_clear_line(tmp_path, content, reason):
 
 
 def test_an_unknown_name_lists_the_shipped_ones():
-    with pytest.raises(UserError, match=r"xx is neither a shipped language \(en, zh\)"):
-        load_languages(AssertionSettings(languages=["xx"]))
+    with pytest.raises(UserError, match=r"xx is neither a shipped language \(ar, de, en, .*, zh\)"):
+        load_reader(AssertionSettings(languages=["xx"]))

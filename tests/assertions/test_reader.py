@@ -3,13 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streamtd.assertions.readings import MAX_TOKENS
-from streamtd.core.marks import DENY, DOUBT, SUPPORT
+from streamtd.assertions.readings import AGREES, DENIES, DOUBTS, MAX_TOKENS, NO_CUE, OBJECTS, VOUCHES
 from streamtd.events.columns import EVENT, LABEL, ORIGINAL, QUOTE, REPLY, REPOST, Events
 from tests.assertions.tools import reader
 
 CUES = {
-    DENY: [
+    DENIES: [
         "Not true, I just drove over it",
         "FAKE",
         "this isn't real... it's a hoax",
@@ -22,7 +21,7 @@ CUES = {
         "消息不属实",
         "扯淡，根本没这回事",
     ],
-    DOUBT: [
+    DOUBTS: [
         "Source?",
         "is this true",
         "Fake?",
@@ -33,14 +32,14 @@ CUES = {
         "假的吧",
         "真的假的",
     ],
-    SUPPORT: ["Confirmed, I saw it", "This is not fake", "So true", "是真的", "不是谣言"],
-    0: [
+    OBJECTS: ["You are wrong", "get your facts straight"],
+    VOUCHES: ["Confirmed, I saw it", "This is not fake", "不是谣言"],
+    AGREES: ["So true", "是真的"],
+    NO_CUE: [
         "Oh no",
         "Stay safe everyone",
         "No doubt they will rebuild",
         "what an idiot",
-        "“@desk: the bridge story is fake” interesting",
-        "Look RT @desk: is it a hoax?",
         "https://example.org/fake?hoax @false",
         "转发微博",
         "放假的时候去看看",
@@ -57,6 +56,13 @@ def read(text, kind=ORIGINAL):
 @pytest.mark.parametrize(("text", "cue"), [(text, cue) for cue, texts in CUES.items() for text in texts])
 def test_a_reactions_cue(text, cue):
     assert read(text, REPLY)["cue"] == read(text, QUOTE)["cue"] == cue
+
+
+@pytest.mark.parametrize(
+    "text", ["“@desk: the bridge story is fake” interesting", "Look RT @desk: is it a hoax?"]
+)
+def test_a_dispute_that_is_only_quoted_is_not_the_writers(text):
+    assert read(text, REPLY)["cue"] in (NO_CUE, AGREES)
 
 
 @pytest.mark.parametrize("text", ["Reportedly a fire", "UNCONFIRMED: fire", "据说着火了", "Mall on fire?"])

@@ -29,6 +29,6 @@ def test_a_higher_threshold_keeps_a_loose_rewording_apart():
     assert [key for key, _ in cluster(texts, threshold=0.99)] == [1, 2]
 
 
-def test_a_statement_supports_an_assertion_that_a_question_founded():
+def test_a_statement_is_no_support_for_a_question_in_the_same_words():
     question = f"{pairs.BRIDGE}?"
-    assert cluster([question, question, pairs.BRIDGE]) == [(1, SUPPORT)] * 3
+    assert cluster([question, question, pairs.BRIDGE]) == [(1, SUPPORT), (1, SUPPORT), (3, SUPPORT)]

@@ -3,16 +3,15 @@ from functools import cache
 import numpy as np
 
 from streamtd.assertions.clusterer import Clusterer
-from streamtd.assertions.reader import Reader
 from streamtd.assertions.settings import AssertionSettings
-from streamtd.backends.languages import load_languages
+from streamtd.backends.languages import load_reader
 
 SETTINGS = AssertionSettings()
 
 
 @cache
 def reader():
-    return Reader(load_languages(SETTINGS))
+    return load_reader(SETTINGS)
 
 
 def assign(clusterer, texts, first_key=1, using=None):

@@ -46,7 +46,11 @@ def test_score_takes_years_as_one_window_and_writes_posts_and_sources(tmp_path):
     validate(bridge, json.loads(streamtd("schema", "verdict").stdout))
 
     b, a = fire["assertion_id"], bridge["assertion_id"]
-    assert list(csv.reader((tmp_path / "posts.csv").read_text().splitlines())) == [
+    rows = list(csv.reader((tmp_path / "posts.csv").read_text().splitlines()))
+    claims = {row[0]: row.pop() for row in rows}
+    assert (claims["post_id"], claims["a-0"], float(claims["a"])) == ("claim", "", bridge["claim"])
+    assert float(claims["wow"]) < 0.5 < bridge["claim"]
+    assert rows == [
         ["post_id", "assertion_id", "stance"],
         *([name, b, "support"] for name in ("b", "b-0")),
         *([name, a, "support"] for name in ("a", "a-0", "a-1")),

@@ -96,7 +96,7 @@ def test_from_jetstream_through_the_daemon_to_a_subscriber(deployment, example):
 def test_a_subscriber_follows_merges_and_ignores_repeats_and_aborted_verdicts(deployment, example):
     stream, merges = Stream(), []
     merger = SimpleNamespace(propose=lambda *_: merges, behind=False)
-    stream.scope = Scope("default", stream.toolkit.settings, merger)
+    stream.scope = Scope("default", stream.toolkit.settings, stream.toolkit.reader, merger)
     stream.add(story("a", BRIDGE, reposts=1) + story("b", FIRE, reposts=2)).verdicts()
     (absorbed, _), (survivor, _) = stream.placed("a", "b")
     merges.append((absorbed, survivor, False))

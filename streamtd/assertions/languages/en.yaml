@@ -2,6 +2,8 @@
 # Case, accents and apostrophes are ignored. Phrases match whole words, so inflected forms are listed too.
 # The longest phrase wins, so some fillers are here only to hide a shorter cue: "not only" hides "not".
 
+code: en
+
 fillers: [
   a, an, the, this, that, these, those, there, there's, that's, here, it, its, i, i'm, i've, me, my, we,
   we've, our, us, you, your, you're, u, ur, he, he's, him, his, she, she's, her, they, they're, them, their,
@@ -10,81 +12,136 @@ fillers: [
   still, yet, already, again, even, ever, only, all, any, some, such, more, than, then, about, around,
   at least, at all, nearly, almost, approximately, really, actually, totally, completely, entirely,
   absolutely, definitely, literally, clearly, obviously, simply, indeed, in fact, officially, currently,
-  quite, what, which, who, how, why, one of, the one, this one, that one, someone, anyone, anybody, everyone,
-  today, tonight, this morning, this afternoon, this evening, earlier, breaking, breaking news, news, update,
-  updated, updates, urgent, alert, just in, developing, latest, live, watch, video, photo, photos, pic, pics,
-  exclusive, official, officials, authorities, report, reports, reported, reporting, say, says, said, saying,
-  tells, told, according to, sources, heard, hear, witness, witnesses, eyewitness, eyewitnesses, please pray,
-  pray for them, stay tuned, take care, more soon, more to follow, spread the word, nd, th, w, happening,
-  happened, details, story, read, please, pls, plz, share, retweet, rt, mt, via, amp, fyi, icymi, heads up,
-  ap, afp, reuters, cnn, bbc, cbc, nbc, abc, cbs, wow, omg, omfg, wtf, lol, lmao, haha, hahaha, smh, ugh, oh,
-  ah, hey, hi, hello, ok, okay, yeah, whoa, woah, damn, shit, fuck, fucking, holy, yikes, geez, oh my god,
-  my god, oh god, jesus christ, oh no, thanks, thank you, good morning, good night, stay safe, be safe, rip,
-  guys, folks, sad, awful, terrible, horrible, horrific, tragic, shocking, scary, crazy, insane, amazing,
-  awesome, nice, cool, heartbreaking, unbelievable, huge, massive, big, major, please no, god no, not only,
-  not just, nothing but, never seen anything, can't stop, can't even, can't imagine, no doubt, no wonder,
-  no matter, no words, no joke, not to mention, why not, or not, can't wait, can't believe, cannot believe,
-  never forget, no less than, no fewer than, believe it or not, come true, true colors, true colours,
-  true hero, true heroes, false flag,
+  quite, one of, the one, this one, that one, someone, anyone, anybody, everyone, today, tonight,
+  this morning, this afternoon, this evening, earlier, breaking, breaking news, news, update, updated,
+  updates, urgent, alert, just in, developing, latest, live, watch, video, photo, photos, pic, pics,
+  exclusive, official, officials, authorities, report, reports, reported, reporting, according to, sources,
+  witness, witnesses, eyewitness, eyewitnesses, please pray, pray for them, stay tuned, take care, more soon,
+  more to follow, spread the word, nd, th, w, happening, happened, details, story, read, please, pls, plz,
+  share, retweet, rt, mt, via, amp, fyi, icymi, heads up, ap, afp, reuters, cnn, bbc, cbc, nbc, abc, cbs, wow,
+  omg, omfg, wtf, lol, lmao, haha, hahaha, smh, ugh, oh, ah, hey, hi, hello, ok, okay, yeah, whoa, woah, damn,
+  shit, fuck, fucking, holy, yikes, geez, oh my god, my god, oh god, jesus christ, oh no, thanks, thank you,
+  good morning, good night, stay safe, be safe, rip, guys, folks, sad, awful, terrible, horrible, horrific,
+  tragic, shocking, scary, crazy, insane, amazing, awesome, nice, cool, heartbreaking, unbelievable, huge,
+  massive, big, major, please no, god no, not only, not just, nothing but, never seen anything, can't stop,
+  can't even, can't imagine, no doubt, no wonder, no matter, no words, no joke, not to mention, why not,
+  or not, can't wait, can't believe, cannot believe, never forget, no less than, no fewer than,
+  believe it or not, come true, true colors, true colours, true hero, true heroes, false flag, image, images,
+  footage, clip, shows, showing, no idea, no clue, no comment, not surprised, no surprise, not again,
+  no way to treat, false alarms, lie down, lies ahead, lying down, lying on, lying in,
 ]
 
 links: [
-  and, or, but, because, since, although, though, while, when, where, if, after, before, until, despite,
-  however, in, on, at, near, by, for, from, with, into, over, under, during, outside, inside, across, off,
-  following, amid, due to,
+  and, or, but, since, although, though, while, when, where, if, after, before, until, despite, however, in,
+  on, at, near, by, for, from, with, into, over, under, during, outside, inside, across, off, following, amid,
+]
+
+absorbers: [
+  say, says, said, saying, tell, tells, told, know, knows, known, knew, heard, hear, realise, realize,
+  realised, realized, understand, explain, explained, mean, forget, what, which, who, how, why, whether,
+]
+
+causes: [
+  because, because of, due to, caused by, blamed on, sparked by, triggered by, started by, as a result of,
+  thanks to, owing to, after, following,
 ]
 
 negations: [
   not, no, never, none, nobody, no one, nothing, neither, nor, without, cannot, no longer, isn't, aren't,
   wasn't, weren't, hasn't, haven't, hadn't, don't, doesn't, didn't, won't, wouldn't, can't, couldn't,
-  shouldn't, ain't, failed to, fails to,
+  shouldn't, ain't, failed to, fails to, fail to, unable to, refused to, refuses to, yet to,
 ]
 
 reversals: [
   false that, untrue that, not true that, isn't true that, not the case that, a lie that, a myth that,
   no evidence that, no evidence, no sign that, no truth, deny, denies, denied, denying, refute, refutes,
   refuted, rule out, rules out, ruled out, dismisses reports, dismissed reports, contrary to reports,
-  don't believe, do not believe, don't think, do not think,
+  don't believe, do not believe, don't think, do not think, falsely, wrongly, debunk, debunks, debunking,
+  no proof that, there is no proof, no sign of, no reports that, no basis, contrary to claims,
+  contrary to rumours, contrary to rumors, despite claims, despite rumours, despite rumors, dismisses claims,
+  dismissed claims, dismisses rumours, dismisses rumors, rejects claims, rejected claims, does not show,
+  doesn't show, do not show, don't show, claims to show, claiming to show, purports to show,
+  purporting to show,
 ]
 
+opposites: {
+  unsafe: safe, unharmed: injured, unhurt: injured, uninjured: injured, unarmed: armed, illegal: legal,
+  unlawful: legal, undamaged: damaged, unaffected: affected, ineffective: effective, unrelated: related,
+  unavailable: available, innocent: guilty, alive: dead, harmless: harmful, undrinkable: drinkable,
+  unchanged: changed, unsuccessful: successful, ineligible: eligible, invalid: valid,
+}
+
 refutations: [
-  false, falsely, fake, faked, fake news, hoax, untrue, debunk, debunks, debunked, bogus, fabricated,
-  photoshopped, doctored, unfounded, baseless, misinformation, disinformation, false alarm, retracted,
-  is a lie, is a myth, never happened, didn't happen, did not happen,
+  false, fake, faked, fake news, hoax, untrue, debunked, bogus, fabricated, photoshopped, doctored, unfounded,
+  baseless, misinformation, disinformation, false alarm, retracted, is a lie, is a myth, never happened,
+  didn't happen, did not happen, myth, fakes, hoaxes, disproved, disproven, staged, deepfake, ai generated,
+  generated by ai, made with ai, made by ai, is ai, computer generated, cgi, digitally altered, manipulated,
+  miscaptioned, misattributed, mislabelled, mislabeled, out of context, is satire, was satire, is a scam,
+  is a prank, was a prank, is made up, was made up, are made up, is nonsense, is incorrect, are incorrect,
+  are wrong, was a lie, are lies, is misleading, is inaccurate, is not real, isn't real, not genuine,
+  not authentic, is old, are old, old photo, old picture, old pic, old image, old video, old footage,
+  old news, is years old, is from 2000, are from 2000, was from 2000, it's from 2000, that's from 2000,
+  this is 2000, dates from, dates back to, was taken in 2000, taken back in, was filmed in 2000,
+  is actually from, from years ago, is from last year, is from a different, is from another,
+  are from a different, is from a movie, is from a film, is from a game, from a video game, is a composite,
+  just a rumour, just a rumor, only a rumour, only a rumor, pants on fire, is ai generated, ai slop,
+  is ai slop, is actually a, was actually taken, different country, another country,
 ]
 
 denials: [
   lie, lies, lying, lied, liar, liars, bullshit, bs, bollocks, nonsense, rubbish, incorrect, inaccurate,
-  misleading, misinformed, made up, making things up, photoshop, satire, you're wrong, you are wrong,
-  that's wrong, this is wrong, that is wrong, it's wrong, got it wrong, wrong info, wrong information,
-  disagree, don't believe, do not believe, don't believe it, don't believe this, don't buy, not true that,
-  isn't true that, false that, untrue that, no truth, not buying, stop spreading, spreading rumors,
-  spreading rumours, check your facts, get your facts, facts straight, no it, no it's, no he, no he's, no she,
-  no they, no that's, no there, isn't him, not him, wasn't him, not believable, not credible, irrelevant,
-  jumping to conclusions, no such thing, not what happened, not the case, no proof, no evidence, impossible,
-  old news, old photo, old picture, old video, correction,
+  misleading, made up, making things up, photoshop, satire, wrong info, wrong information, don't believe,
+  do not believe, don't believe it, don't believe this, don't buy, not true that, isn't true that, false that,
+  untrue that, no truth, not buying, stop spreading, spreading rumors, spreading rumours, no it, no it's,
+  no he, no he's, no she, no they, no that's, no there, isn't him, not him, wasn't him, not believable,
+  jumping to conclusions, no such thing, not what happened, not the case, no proof, no evidence, scam,
+  hogwash, codswallop, clickbait, no way this is real, doesn't exist, total fiction, not from today,
+  wrong photo, wrong picture, wrong video, is a different, that's a different, not the same,
 ]
 
 retorts: [no, not, nope, nah, wrong, isn't, aren't, wasn't, weren't, hasn't, haven't, didn't, doesn't]
 
+objections: [
+  you're wrong, you are wrong, ur wrong, u r wrong, you're mistaken, you are mistaken, that's wrong,
+  that is wrong, got it wrong, disagree, check your facts, get your facts, facts straight, you're lying,
+  you are lying, you're misinformed, you are misinformed,
+]
+
+critics: [
+  stop saying, stop calling, quit saying, quit calling, people saying, people calling, people who say,
+  people who call, people who think, people claiming, people crying, people are calling, those saying,
+  those calling, those who say, those who call, those who think, those claiming, anyone saying,
+  anyone calling, anyone who says, anyone who calls, anyone who thinks, everyone saying, everyone calling,
+  everyone who says, whoever says, whoever said, whoever thinks, idiots saying, idiots calling, trolls saying,
+  trolls calling, you say, you call, you calling, you think, you saying, dare you, dare call, they'll say,
+  they will say, they'll call, wish it was, wish it were, wish this was, wish this were, hoped it was,
+  thought it was, thought this was, deniers, i wish it was, i wish it were, i wish this was, i wish this were,
+]
+
 doubts: [
-  doubt, doubts, doubtful, dubious, skeptical, sceptical, questionable, fishy, suspicious, unlikely,
-  hard to believe, not sure, not so sure, not convinced, citation needed, source please, your source,
-  any source, any proof, any evidence, prove it, show proof, how do you know, are you sure, says who,
-  is this true, is it true, is that true, is this real, is this confirmed, can anyone confirm,
-  can you confirm, please confirm, pls confirm, please verify, verify, needs confirmation, unconfirmed,
-  unverified, not confirmed, not been confirmed, not yet confirmed, not verified, no confirmation, if true,
-  if this is true, if that's true, if it's true, hope this isn't true, hope it's not true,
-  hope this is not true, speculation, speculating, speculate, rumor, rumour, rumors, rumours, doesn't add up,
-  makes no sense, doesn't make sense, yeah right, irresponsible, retract, delete this, conflicting reports,
-  clarify, clarification, fact check, how come, why would, where's the, where is the, what about, can we see,
-  what do you mean, since when, unclear, confused, assumption, assuming,
+  doubt, doubts, doubtful, dubious, skeptical, sceptical, questionable, fishy, unlikely, hard to believe,
+  not sure, not so sure, not convinced, citation needed, source please, your source, any source, any proof,
+  any evidence, prove it, show proof, how do you know, are you sure, says who, is this true, is it true,
+  is that true, is this real, is this confirmed, can anyone confirm, can you confirm, please confirm,
+  pls confirm, please verify, verify, needs confirmation, unconfirmed, unverified, not confirmed,
+  not been confirmed, not yet confirmed, not verified, no confirmation, if true, if this is true,
+  if that's true, if it's true, hope this isn't true, hope it's not true, hope this is not true, speculation,
+  speculating, speculate, rumor, rumour, rumors, rumours, doesn't add up, makes no sense, doesn't make sense,
+  yeah right, retract, delete this, conflicting reports, clarify, clarification, fact check, since when,
+  assumption, is that real, is it real, link please, source needed, need a source, needs a source, need proof,
+  pics or it didn't happen, take with a grain of salt, pinch of salt, not credible, can't be true,
+  can't be real, cannot be true, hope this is fake, hope it's fake, unable to confirm, yet to be confirmed,
+  correction, fact checked, factcheck,
 ]
 
 affirmations: [
-  true, confirm, confirms, confirmed, can confirm, verified, correct, accurate, is real, it's real, legit,
-  agree, agreed, exactly, yes, yep, yup, that's right, you're right, you are right, i saw it, saw it too,
-  saw it myself,
+  true, correct, accurate, agree, agreed, exactly, yes, yep, yup, that's right, you're right, you are right,
+]
+
+confirmations: [
+  confirm, confirms, confirmed, confirming, can confirm, verified, is real, it's real, it's true, it is true,
+  legit, i saw it, saw it too, saw it myself, i watched it, i was there, it happened, it did happen,
+  really happened, can see it,
 ]
 
 hedges: [
@@ -92,17 +149,60 @@ hedges: [
   maybe, may, might, could, likely, seems, seem, appears, appear, believed, suspected, unconfirmed,
   unverified, not confirmed, not been confirmed, not yet confirmed, not verified, no confirmation, rumor,
   rumour, rumors, rumours, rumored, rumoured, reports of, reports say, reports that, reports suggest,
-  sources say, i heard, i hear, hearing, i think, word is, said to, if true, not sure,
+  sources say, i heard, i hear, hearing, i think, word is, said to, if true, not sure, unable to confirm,
+  yet to be confirmed,
 ]
 
 question_markers: [
   is it true, is this true, is that true, can anyone confirm, does anyone know, anyone know if, wondering if,
-  wonder if,
+  wonder if, is this real, is it real, is that real, can someone confirm,
+]
+
+question_words: [
+  source, sources, sauce, link, proof, evidence, citation, true, real, really, seriously, serious, srsly,
+  sure, certain, official, officially, joke, joking, kidding, reliable, credible, genuine, authentic,
+  accurate, correct, fact, facts, according to, get this, get that, based on,
+]
+
+open_questions: [
+  who, whose, when, where, which, how many, how much, how long, how old, how far, how big, how bad, how did,
+  how does, how will, what time, what happened, what caused, what kind, what type, what part, what next,
+  what now, why did, why does,
+]
+
+challenges: [
+  you, your, you're, u, ur, but, then, so, why, how, what, what's, thought, mean, if, even, wait, huh, this,
+  that, say, says, said, what about, how come, since when,
+]
+
+concerns: [
+  pray, prays, praying, prayers, prayer, pray for, thoughts, condolences, rip, rest in peace, god bless,
+  god help, hope everyone, hope they, hope you, hope all, hope no one, hope nobody, stay safe, be safe,
+  take care, so sad, so sorry, heartbreaking, heartbroken, my heart, oh no, please no, god no, poor, scared,
+  worried, crying, can't believe, cannot believe, can't imagine, no words, ok, okay, alright, all right, safe,
+  hurt, injured, injuries, casualties, survivors, survive, anyone, anybody, everyone, everybody, help, donate,
+  donations, volunteer, blood, shelter, hotline, any news, any word, any update, any updates, any more,
+  update, updates, still running, still open, still on, open, closed, cancelled, running, delayed, detour,
+  traffic, affect, affected, can i, can we, should i, should we, do i, do we, will i, will we, will there,
+  what can, what should, how can i, how can we, how do i, how do we, families, my,
+]
+
+opinions: [
+  should, shouldn't, ought to, needs to, need to, deserve, deserves, best, worst, greatest, favorite,
+  favourite, love, loved, loves, hate, hated, hates, sucks, suck, stupid, dumb, idiot, idiots, moron, morons,
+  pathetic, ridiculous, disgrace, disgraceful, disgusting, shame, shameful, outrageous, useless, incompetent,
+  overrated, annoying, boring, bored, ugly, beautiful, cute, lovely, gorgeous, funny, hilarious, awesome,
+  amazing, cool, nice, wonderful, brilliant, proud, glad, happy, excited, tired, sick of, angry, scared,
+  afraid, i think, i feel, i guess, i bet, i wish, i hope, i want, i need, i miss, i swear, i wonder, imo,
+  imho, honestly, tbh, hope, hopefully, wish, can't wait, lol, lmao, lmfao, haha, hahaha, smh, ugh, yay,
+  gonna, wanna, gotta, let's, congrats, congratulations, thanks, thank you, good luck, good morning,
+  good night, happy birthday, bless, fuck, fucking, shit, bitch, ass, damn, wtf,
 ]
 
 outcomes: [
   dead, arrest, identified, survivor, survivors, survived, rescued, freed, reopened, reopens, lifted,
-  convicted, sentenced,
+  convicted, sentenced, injured, trapped, missing, arson, arsonist, sabotage, bomb, terrorist, terrorists,
+  terrorism, suicide, deliberate, deliberately, drunk, hijacked, lightning, poisoned, murdered,
 ]
 
 common: [
@@ -224,11 +324,9 @@ numbers: {
   k: 1000, million: 1000000, billion: 1000000000, bn: 1000000000,
 }
 
+vague_numbers: [dozens, hundreds, thousands, millions]
+
 synonyms: [
- 
- 
- 
- 
   [dead, fatal, fatally, slain, perished, die, dies, died, dying, death, deaths, kill, kills, killed, killing, fatalities, deceased, passed away, passes away],
   [injured, injures, injury, injuries, hurt, wounded, wounds],
   [shot, shoot, shoots, shooting, shootings, shots, gunfire, gunshots, shots fired],

@@ -1,6 +1,8 @@
 # Chinese. The lists are model-written. Each key is explained in docs/assertions.md.
 # The longest phrase wins, so many fillers are here only to hide a shorter cue: 不少 hides 不, 放假的 hides 假的.
 
+code: zh
+
 fillers: [
   的, 了, 是, 着, 啊, 呀, 吧, 呢, 哦, 噢, 哇, 啦, 嘛, 呐, 哈, 呵, 嘿, 唉, 哎, 嗯, 额, 呃, 哟, 咯, 么, 之, 也,
   都, 就, 还, 又, 很, 太, 挺, 已, 已经, 正在, 在, 于, 位于, 被, 把, 将, 有, 这, 那, 该, 此, 这个, 那个, 这些,
