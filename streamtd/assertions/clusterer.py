@@ -14,10 +14,11 @@ from streamtd.assertions.matching import (
     index_claims,
     new_scratch,
 )
-from streamtd.assertions.readings import TOKEN, Readings, Rows
+from streamtd.assertions.readings import ASIDE, DETAIL, NEGATED, TOKEN, Readings, Rows
 from streamtd.assertions.settings import AssertionSettings
 from streamtd.assertions.similarity import MEASURES
 from streamtd.core.keys import NO_KEY, Keys
+from streamtd.core.marks import DETAIL_WORD
 from streamtd.core.table import NONE, Changes, Slots, Table
 
 _CLAIMS, _TOKENS, _WORDINGS = "text-claims", "text-tokens", "text-wordings"
@@ -63,11 +64,18 @@ class Clusterer:
         return keys, stances
 
     def words(self, keys: Keys) -> tuple[Slots, NDArray[np.uint32]]:
-        """An entry for each term of these assertions' signatures: a position in `keys`, and the term."""
+        """An entry for each term of these assertions' signatures: a position in `keys`, and the term.
+
+        A text that negates or refutes gets other terms, so that a debunk is not like the rumour that it answers.
+        """
         slots = self._claims.find(keys)
         known = np.flatnonzero(slots != NONE).astype(np.int32)
         claims = self._claims.rows[slots[known]]
-        return np.repeat(known, claims["count"]), self._signatures(claims)["term"].copy()
+        tokens = self._signatures(claims)
+        details = (tokens["flags"] & (DETAIL | ASIDE) == DETAIL) * np.uint32(DETAIL_WORD)
+        owners = np.repeat(np.arange(len(known)), claims["count"])
+        negative = (claims["refutes"] != 0) | (np.bincount(owners, tokens["flags"] & NEGATED, len(known)) > 0)
+        return known[owners], (tokens["term"] ^ negative[owners]).astype(np.uint32) | details
 
     def forget(self, keys: Keys) -> None:
         """Drop these assertions, if known. Takes time in proportion to all assertions."""

@@ -21,20 +21,15 @@ _FEWEST_TO_GUESS = 3  # Words. On fewer, a library does no better than the lists
 
 @inner
 def _count_votes(words: Rows, letters: Points, lexicon: Lexicon, votes: NDArray[np.int64]) -> tuple[int, int]:
-    """Fill `votes` with the words that each language knows, and note where each word is `listed`.
+    """Fill `votes` with the words that each language knows, and note each word's `entry`.
 
     Returns the number of plain words, and how many of those no language knows. Names and tags are not plain.
     """
     votes[:] = 0
     plain = strange = han = kana = 0
     for word in words:
-        slot = find(lexicon.vocabulary, word["hash"])
-        known = word["listed"] = 0
-        if slot != NONE:
-            known, word["listed"] = (
-                lexicon.vocabulary.rows[slot]["known"],
-                lexicon.vocabulary.rows[slot]["listed"],
-            )
+        slot = word["entry"] = find(lexicon.vocabulary, word["hash"])
+        known = 0 if slot == NONE else lexicon.vocabulary.rows[slot]["known"]
         letter = letters[word["start"]]
         if word["shape"] & LETTER and _HAN[0] <= letter < _HAN[1]:
             han += 1
@@ -79,7 +74,6 @@ def identify(
         overruled = knows_all or (lead > _CLEAR_LEAD and lead * 2 > plain and votes[best] * 4 >= plain * 3)
         return best if overruled else tagged, True
     lead = votes[best] - runner_up
-    settled = (lead >= _CLEAR_LEAD and votes[best] > strange) or (
-        lead > 0 and votes[best] == plain == len(words)
-    )
-    return best, settled or len(words) < _FEWEST_TO_GUESS
+    clear = lead >= _CLEAR_LEAD and votes[best] >= strange
+    knows_all = lead > 0 and votes[best] == plain and plain * 2 >= len(words)
+    return best, clear or knows_all or len(words) < _FEWEST_TO_GUESS

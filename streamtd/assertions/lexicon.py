@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from streamtd.assertions.letters import POINT_MASK, Alphabet, Points
 from streamtd.assertions.readings import Rows
 from streamtd.assertions.roles import KNOWN_OUTCOME, KNOWN_PLACE, LISTS, NUMERAL, SYNONYM
 from streamtd.assertions.stems import NO_SUFFIXES, Stems, cut_suffix, hash_phrases
-from streamtd.assertions.words import DIGITS, LETTER, PHRASE, mix
+from streamtd.assertions.words import COMMON, DIGITS, LETTER, PHRASE, mix
 from streamtd.core.compiled import inner
 from streamtd.core.errors import UserError
-from streamtd.core.table import NONE, Table, View, find
+from streamtd.core.table import NONE, Fields, Table, View, find
 
-MOST_LANGUAGES = 31  # Each has a bit in a word's `known` and `listed`.
+MOST_LANGUAGES = 31  # Each has a bit in a word's `known`.
 UNLISTED = 0  # The number of any language that has no lists of its own.
 
 _PREFIX = 1 << 40  # Among the roles: a longer phrase starts this way.
@@ -34,6 +34,7 @@ _LANGUAGE = np.dtype(
         ("capitalises_nouns", "?"),
     ]
 )
+_ANALYSIS = (("phrase", "i4"), ("term", "i8"), ("analysed_in", "u1"), ("common", "?"))
 
 
 @dataclass
@@ -45,7 +46,7 @@ class _Entry:
 
 class Lexicon(NamedTuple):
     languages: Rows  # By number.
-    vocabulary: View  # By word: the languages that know it, and those in which it opens a phrase.
+    vocabulary: View  # By word: the languages that know it, and what `_analyse` last made of it.
     phrases: View  # By language and words.
     common: View  # By language and stem.
     suffixes: Points  # One a row, each language's longest first, spelt backwards and ended by 0.
@@ -75,23 +76,52 @@ def _value(letters: Points, start: int, end: int) -> float:
 
 
 @inner
+def _analyse(word: Any, letters: Points, lexicon: Lexicon, language: int) -> int:
+    """Give one word its term, and mark it if it is common. Returns the slot of the phrase that it opens, or NONE."""
+    settings, vocabulary, slot = lexicon.languages[language], lexicon.vocabulary.rows, word["entry"]
+    if slot != NONE and vocabulary[slot]["analysed_in"] == language + 1 and not settings["stemmed"]:
+        word["term"] = vocabulary[slot]["term"]
+        word["shape"] |= vocabulary[slot]["common"] * COMMON
+        return int(vocabulary[slot]["phrase"])
+    common = False
+    if word["shape"] & LETTER:
+        word["term"] = word["hash"]
+    else:
+        if not settings["stemmed"]:
+            suffixes = lexicon.suffixes[settings["first_suffix"] : settings["last_suffix"]]
+            word["term"] = cut_suffix(letters, word["start"], word["end"], suffixes)
+        common = find(lexicon.common, word["term"] ^ language) != NONE
+        word["shape"] |= common * COMMON
+    if slot == NONE:
+        return NONE
+    known, phrase = vocabulary[slot], find(lexicon.phrases, mix(language, word["hash"]))
+    if not word["shape"] & DIGITS:  # All years share one entry.
+        known["analysed_in"], known["term"], known["common"], known["phrase"] = (
+            language + 1,
+            word["term"],
+            common,
+            phrase,
+        )
+    return phrase
+
+
+@inner
 def look_up(words: Rows, letters: Points, lexicon: Lexicon, language: int) -> int:
     """Give words their roles and terms, joining each known phrase into one word. Returns how many are left."""
-    entries, settings = lexicon.phrases.rows, lexicon.languages[language]
-    suffixes = lexicon.suffixes[settings["first_suffix"] : settings["last_suffix"]]
+    entries = lexicon.phrases.rows
     count = at = 0
     while at < len(words):
-        key, best, last = language, NONE, at
-        for ahead in range(at, len(words) if words[at]["listed"] >> language & 1 else 0):
-            key = mix(key, words[ahead]["hash"])
-            slot = find(lexicon.phrases, key)
-            if slot == NONE:
-                break
+        first, best, last = words[at], NONE, at
+        slot, ahead = _analyse(first, letters, lexicon, language), at
+        while slot != NONE:
             if entries[slot]["roles"] != _PREFIX:
                 best, last = slot, ahead
-            if words[ahead]["pause"] or not entries[slot]["roles"] & _PREFIX:
+            ahead += 1
+            if not entries[slot]["roles"] & _PREFIX or words[ahead - 1]["pause"] or ahead == len(words):
                 break
-        word, first = words[count], words[at]
+            known = words[ahead]["entry"] != NONE
+            slot = find(lexicon.phrases, mix(entries[slot]["key"], words[ahead]["hash"])) if known else NONE
+        word = words[count]
         word["hash"], word["start"], word["shape"] = first["hash"], first["start"], first["shape"]
         word["end"], word["pause"] = words[last]["end"], words[last]["pause"]
         word["roles"], word["term"] = 0, first["term"]
@@ -100,14 +130,9 @@ def look_up(words: Rows, letters: Points, lexicon: Lexicon, language: int) -> in
             word["shape"] |= PHRASE if last > at else 0
             word["roles"] = entry["roles"] & ~_PREFIX
             word["term"], word["value"] = entry["term"], entry["value"]
-        elif word["shape"] & LETTER:
-            word["term"] = word["hash"]
-        else:
-            if not settings["stemmed"]:
-                word["term"] = cut_suffix(letters, word["start"], word["end"], suffixes)
-            if word["shape"] & DIGITS:
-                word["value"] = _value(letters, word["start"], word["end"])
-                word["roles"] = NUMERAL if word["value"] >= 0 else 0
+        elif word["shape"] & DIGITS:
+            word["value"] = _value(letters, word["start"], word["end"])
+            word["roles"] = NUMERAL if word["value"] >= 0 else 0
         count += 1
         at = last + 1
     return count
@@ -131,7 +156,7 @@ def build_lexicon(
     """`languages` are as `by_code` gives them. `more_words` has hashes of words that a language is known by."""
     suffixes = _suffix_rows(languages, alphabet)
     entries: defaultdict[int, _Entry] = defaultdict(_Entry)
-    known, listed = defaultdict[int, int](int), defaultdict[int, int](int)
+    known = defaultdict[int, int](int)
     common: set[int] = set()
     rows, last = [], 0
     for number, language in enumerate(languages):
@@ -145,18 +170,16 @@ def build_lexicon(
         )
         _enter_phrases(language, roles, hashed.keys, terms, entries)
         common.update(terms[word] ^ number for word in language.common)
-        own_words = set(more_words.get(code, ()))
-        for phrase, words in zip(phrases, hashed.words, strict=True):
-            if words and phrase in roles:
-                listed[words[0]] |= 1 << number
-            if not roles.get(phrase, 0) & KNOWN_PLACE:  # A place has much the same name in every language.
-                own_words.update(words)
-        for word in own_words:
+        for word in more_words.get(code, ()):
             known[word] |= 1 << number
-    vocabulary = [(word, known[word], listed[word]) for word in known.keys() | listed.keys()]
+        for phrase, words in zip(phrases, hashed.words, strict=True):
+            # A place has much the same name in every language, and so is a sign of none.
+            bit = 0 if roles.get(phrase, 0) & KNOWN_PLACE else 1 << number
+            for word in words:
+                known[word] |= bit
     return Lexicon(
         np.array(rows, _LANGUAGE),
-        _table([("known", "<i4"), ("listed", "<i4")], vocabulary),
+        _table([("known", "<i4")], list(known.items()), _ANALYSIS),
         _table(
             [("term", "<i8"), ("value", "<f8"), ("roles", "<i8")],
             [(key, entry.term, entry.value, entry.roles) for key, entry in entries.items()],
@@ -198,9 +221,9 @@ def _roles(language: Language) -> dict[str, int]:
     return roles
 
 
-def _table(fields: list[tuple[str, str]], rows: Sequence[tuple[float, ...]]) -> View:
-    table = Table(fields, page_bits=len(rows).bit_length())
-    table.restore({"0": np.array(rows, table.rows.dtype).tobytes()} if rows else {})
+def _table(fields: Fields, rows: Sequence[tuple[float, ...]], derived: Fields = ()) -> View:
+    table = Table(fields, derived, page_bits=len(rows).bit_length())
+    table.restore({"0": np.array(rows, [("key", "<i8"), *fields]).tobytes()} if rows else {})
     return table.view
 
 

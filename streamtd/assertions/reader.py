@@ -16,6 +16,7 @@ from streamtd.assertions.lexicon import UNLISTED, Lexicon, build_lexicon, by_cod
 from streamtd.assertions.models import Models, learned_cue, listed_cue, score
 from streamtd.assertions.readings import (
     AMBIGUOUS,
+    ASIDE,
     ASKED,
     CERTAIN,
     MAX_TOKENS,
@@ -71,6 +72,15 @@ def _fingerprint(letters: Points, row: Rows, salt: int) -> None:
     row["wording"], row["wording_check"] = max(wording & 0xFFFFFFFF, 1), wording >> 32
 
 
+@inner
+def _only_asks(signature: Rows) -> bool:
+    asked = stated = 0
+    for token in signature:
+        asked += token["flags"] & ASKED != 0
+        stated += not token["flags"] & (ASKED | ASIDE)
+    return asked > 0 and stated == 0
+
+
 @compiled
 def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, used: int) -> int:
     """Read the texts whose step is _READ, or leave them for another pass. Returns the tokens now in use."""
@@ -106,14 +116,16 @@ def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, used: int)
         # A reaction with no cue may still negate or question the claim in the claim's own words.
         if not reaction or (row["cue"] == NO_CUE and found & (cues.NEGATES | cues.REFUTES | QUERIED)):
             row["start"] = used
-            row["count"], wavers = sign(known, lexicon, language, found, tokens[used:])
+            row["count"], wavers = sign(
+                known, lexicon.languages[language]["capitalises_nouns"], found, tokens[used:]
+            )
             row["comparable"], row["refutes"] = row["count"] > 0, row["refutes"] or wavers * AMBIGUOUS
             used += row["count"]
         if reaction and english and row["cue"] == NO_CUE:
             row["cue"] = learned_cue(found, models.stance, own, task["features"])
-        asks = row["count"] > 0 and tokens[row["start"]]["flags"] & tokens[used - 1]["flags"] & ASKED != 0
+        asks = _only_asks(tokens[used - row["count"] : used])
         row["hedged"] |= asks
-        if count:
+        if count and (not reaction or row["cue"] != NO_CUE or row["comparable"]):
             _fingerprint(spelling, row, asks)
         if not reaction and count:
             claim = 1 / (1 + np.exp(-score(models.claim, own, task["features"])))

@@ -12,7 +12,7 @@ MAX_TOKENS = 128  # A longer text is compared by its opening.
 
 READING = np.dtype(
     [
-        ("wording", "<u4"),  # Fingerprint of the normalised text; 0 for no text.
+        ("wording", "<u4"),  # Fingerprint of the normalised text; 0 for no text, or a mere comment.
         ("wording_check", "<i4"),  # 32 more bits of it, to tell apart all the texts of a scope.
         ("start", "<i4"),  # The signature is tokens[start : start + count].
         ("count", "u1"),

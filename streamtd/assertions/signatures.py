@@ -2,7 +2,6 @@
 
 from streamtd.assertions.cues import HEDGES
 from streamtd.assertions.letters import QUERY, STOP
-from streamtd.assertions.lexicon import Lexicon
 from streamtd.assertions.readings import (
     ASIDE,
     ASKED,
@@ -41,9 +40,8 @@ from streamtd.assertions.roles import (
     UNCONFIRMING,
     VAGUE,
 )
-from streamtd.assertions.words import CAPITALISED, CLIPPED, CODED, DIGITS, LETTER, TAGGED, mix
+from streamtd.assertions.words import CAPITALISED, CLIPPED, CODED, COMMON, DIGITS, LETTER, TAGGED, mix
 from streamtd.core.compiled import inner
-from streamtd.core.table import NONE, find
 
 _NEGATION_REACH = 2  # Tokens.
 _QUESTION_REACH = 24  # Chinese joins whole statements to a closing question with commas.
@@ -97,16 +95,14 @@ def _flag(tokens: Rows, start: int, end: int, flag: int) -> None:
 
 
 @inner
-def sign(words: Rows, lexicon: Lexicon, language: int, found: int, tokens: Rows) -> tuple[int, bool]:
+def sign(words: Rows, capitalises_nouns: bool, found: int, tokens: Rows) -> tuple[int, bool]:
     """Write the signature to `tokens`. Returns its length, which is 0 for a text too thin to have one, and
     whether the text both states a word and negates it."""
     capitals = 0
     for at in range(len(words)):
         capitals += words[at]["shape"] & CAPITALISED
     # Not so in Title Case or when shouting.
-    capitals_mark_names = (
-        capitals * 3 <= len(words) * 2 and not lexicon.languages[language]["capitalises_nouns"]
-    )
+    capitals_mark_names = capitals * 3 <= len(words) * 2 and not capitalises_nouns
 
     count = sentence = clause = negating = plain = at = 0
     onward = in_clause = in_sentence = 0  # Flags for the rest of the clause; roles that were met in each.
@@ -151,7 +147,7 @@ def sign(words: Rows, lexicon: Lexicon, language: int, found: int, tokens: Rows)
                 flags, common = PAIR, False
             else:
                 term = word["term"]
-                common = roles != 0 or find(lexicon.common, term ^ language) != NONE
+                common = roles != 0 or shape & COMMON != 0
             capital = shape & CAPITALISED != 0 and capitals_mark_names and not starts_clause
             flags |= _naming(shape, common, capital, previous_roles & BEFORE_PLACE != 0)
 

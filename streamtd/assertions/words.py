@@ -32,7 +32,7 @@ WORD = np.dtype(
         ("from", "i4"),  # and was written as text[from:to].
         ("to", "i4"),
         ("roles", "i8"),
-        ("listed", "i4"),  # A bit for each language in which it opens a phrase.
+        ("entry", "i4"),  # Its slot in the lexicon's vocabulary.
         ("shape", "i2"),
         ("pause", "i2"),  # The strongest punctuation that follows: 0, PAUSE, STOP or QUERY.
     ]
@@ -46,6 +46,7 @@ TAGGED = 8  # In a hashtag, or the number in "COVID-19".
 CLIPPED = 16
 CODED = 32  # A320, M25.
 PHRASE = 64  # Several words, which the lexicon has joined.
+COMMON = 128  # An everyday word, and so no name.
 
 # Findings about a text.
 QUERIED = 1

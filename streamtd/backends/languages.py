@@ -20,8 +20,8 @@ from streamtd.core.errors import UserError, first_problem
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-_NO_LANGUAGE = re.compile(r"https?://\S+|[@#]\w+|\bRT\b|[\ud800-\udfff]")
-_LETTERS_TO_GUESS_BY = 100
+_NO_LANGUAGE = re.compile(r"https?://\S+|[@#]\w+|\bRT\b|\[\w{1,12}\]|[\ud800-\udfff]")
+_LETTERS_TO_GUESS_BY = 64
 _SURE_GUESS = 0.5
 
 WEIGHTS = files("streamtd.assertions") / "weights.npz"
@@ -40,7 +40,7 @@ def _shipped_models() -> Models:
 
 
 def _guess_language(text: str) -> str | None:
-    words = _NO_LANGUAGE.sub(" ", text[: 3 * _LETTERS_TO_GUESS_BY])[:_LETTERS_TO_GUESS_BY].lower()
+    words = " ".join(_NO_LANGUAGE.sub(" ", text).split())[:_LETTERS_TO_GUESS_BY].lower().replace("’", "'")
     (guess,) = _detector().detect(words, model="lite")  # The model inside the package: nothing is downloaded.
     return guess["lang"] if guess["score"] >= _SURE_GUESS else None
 

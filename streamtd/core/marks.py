@@ -16,4 +16,6 @@ PASTED = (
 )
 RELAYED = 128  # A denial or doubt that is someone else's, and only passed on.
 
+DETAIL_WORD = 1 << 31  # On the hash of an assertion's word: an exact number, a name or a cause.
+
 STANCE_NAMES = {SUPPORT: "support", DENY: "deny", DOUBT: "doubt", COMMENT: "comment"}

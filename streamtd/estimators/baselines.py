@@ -1,4 +1,7 @@
-"""The fact-finders that the papers compare with. Their scores rank assertions, but are not calibrated."""
+"""The fact-finders that the papers compare with, and the plain share of disputes.
+
+Their scores rank assertions, but are not calibrated.
+"""
 
 from collections.abc import Callable
 
@@ -6,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
+from streamtd.core.marks import DENY, DOUBT
 from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.model import Evidence, Floats, Options, Result
 
@@ -45,6 +49,16 @@ def average_log(evidence: Evidence, options: Options, warm_start: Result | None)
 def voting(evidence: Evidence, options: Options, warm_start: Result | None) -> Result:
     votes = np.bincount(evidence.claims()[1], minlength=evidence.shape[1])
     return _at_once(evidence, _relative(votes.astype(np.float64)))
+
+
+def dispute_share(evidence: Evidence, options: Options, warm_start: Result | None) -> Result:
+    """An assertion at the median share of disputing accounts gets 1/2, and one at three times that 1/4."""
+    reports = np.bincount(evidence.assertion, minlength=evidence.shape[1])
+    disputes = np.bincount(evidence.assertion, evidence.marks & (DENY | DOUBT) != 0, evidence.shape[1])
+    share = disputes / np.maximum(reports, 1)
+    usual = np.median(share) if len(share) else 0
+    belief = np.divide(usual, usual + share, out=np.full(len(share), 0.5), where=usual + share > 0)
+    return _at_once(evidence, belief)
 
 
 def random(evidence: Evidence, options: Options, warm_start: Result | None) -> Result:

@@ -51,6 +51,9 @@ ALGORITHMS: dict[str, Algorithm] = {
     "sums": Algorithm("baselines:sums", "Hubs and authorities over sources and assertions"),
     "average-log": Algorithm("baselines:average_log", "sums, with less reward for merely claiming a lot"),
     "voting": Algorithm("baselines:voting", "Supporters, relative to the most supported assertion"),
+    "dispute-share": Algorithm(
+        "baselines:dispute_share", "False if more of its reactions dispute it than is usual", remembers=True
+    ),
     "random": Algorithm("baselines:random", "A seeded guess", own_options=("seed",)),
     "neural": Algorithm(
         "neural:fit", "A network trained on who supports what", needs_labels=True, own_options=("seed",)

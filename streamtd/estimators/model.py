@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,6 @@ class Evidence:
     assertion_ids: NDArray[Any]
     features: NDArray[np.bool_]  # FC: features × assertions.
     labels: Floats  # Per assertion: 1, 0 or NaN.
-    claim: Floats | None = None  # Per assertion: P(it states something that could be checked).
     source_labels: Floats | None = None  # Per source: 1, 0 or NaN.
     exposed: sparse.csr_array | None = None  # The entries of D at which the source made no claim.
     find_exposed: Callable[[NDArray[Any]], sparse.csr_array] | None = None  # Or its rows, on demand.
@@ -40,6 +40,7 @@ class Evidence:
     history: Floats | None = None
     # An entry for each distinct word of each assertion's text: the assertion, and the word's hash.
     words: tuple[NDArray[np.int32], NDArray[np.uint32]] | None = None
+    claim: Floats | None = None  # Per assertion: P(it states something that could be checked).
     # The same assertions before rare sources were left out. Independent sources are counted here.
     unfiltered: "Evidence | None" = None
     rates_sources: bool = (
@@ -49,6 +50,15 @@ class Evidence:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.source_ids), len(self.assertion_ids)
+
+    @cached_property
+    def chatter(self) -> NDArray[np.bool_]:
+        return is_chatter(np.ones(len(self.labels)) if self.claim is None else self.claim, self.labels)
+
+    @cached_property
+    def past(self) -> Floats:
+        """`history`, which withdrawals may have rounded to just below zero."""
+        return np.zeros((self.shape[0], 2)) if self.history is None else np.maximum(self.history, 0.0)
 
     def claims(self, unless: int = 0) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The source and the assertion of each supporting report that has none of the marks `unless`."""

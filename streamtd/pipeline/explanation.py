@@ -16,8 +16,6 @@ from streamtd.core.marks import DENY, DOUBT, STANCE_NAMES, SUPPORT
 from streamtd.core.table import NONE, Slots
 from streamtd.core.times import iso_time
 from streamtd.estimators import calibrated
-from streamtd.estimators.calibrated.crowd import past_of
-from streamtd.estimators.calibrated.reliability import reliabilities
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Evidence, Result
 from streamtd.events.ids import assertion_id, parse_assertion_id
@@ -35,7 +33,7 @@ PART_MEANINGS = {
     "sources": "The records of the accounts involved",
     "corroboration": "How many stated it independently",
     "disputes": "Denials and doubts, for its reach",
-    "features": "Links, images and hedged wording",
+    "features": "Links and images",
     "wording": "Likeness to fact-checked assertions",
     "label": "A fact-check",
     "model": "The estimator's whole result",
@@ -138,7 +136,7 @@ def _explain_source(scope: Scope, name: str, account: Slots) -> Explanation:
 
     published = (_published(scope, key) or {} for key in evidence.assertion_ids.tolist())
     probability = np.array([verdict.get("probability", 0.5) for verdict in published])
-    result = Result(probability, reliabilities(evidence, past_of(evidence), probability), 0, True)
+    result = Result(probability, calibrated.reliabilities(evidence, probability), 0, True)
     label = np.nan if evidence.source_labels is None else evidence.source_labels[source]
     verdicts = (_published(scope, key) for key in tables.assertions.rows["key"][claimed].tolist())
     judged = [verdict for verdict in verdicts if verdict and verdict["status"] in ("active", "expired")]

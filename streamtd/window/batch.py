@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from streamtd.assertions.reader import READING, TOKEN, Readings
 from streamtd.core.errors import UserError
+from streamtd.core.rows import widened
 from streamtd.events.columns import EVENT, Events
 from streamtd.window import format_1
 
@@ -81,7 +82,7 @@ def unpack(packed: bytes) -> Batch | Drained:
             offset += arrays[-1].nbytes
         rows, readings, lanes, tokens = arrays
         if version == 1:
-            rows = format_1.widened(rows, EVENT)
+            rows = widened(rows, EVENT)
         return Batch(
             head["scope"],
             Events(rows, ids, authors, texts),

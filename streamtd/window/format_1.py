@@ -10,6 +10,7 @@ import numpy as np
 
 from streamtd.assertions.reader import Reader
 from streamtd.assertions.readings import CERTAIN, TOKEN
+from streamtd.core.rows import widened
 from streamtd.core.table import Rows, Sections
 from streamtd.window.layout import ASSERTION
 from streamtd.window.samples import Samples
@@ -36,14 +37,6 @@ _ASSERTION = np.dtype(
 )
 _SIGNED = np.dtype([("key", "<i8"), ("serial", "<i8"), ("count", "u1"), ("refutes", "u1")])
 _WORDING = np.dtype([("key", "<i8"), ("claim", "<i8"), ("stance", "u1"), ("asked", "?")])
-
-
-def widened(rows: Rows, dtype: np.dtype[Any]) -> Rows:
-    """With zero in each new field."""
-    wider = np.zeros(len(rows), dtype)
-    for name in set(rows.dtype.names or ()) & set(dtype.names or ()):
-        wider[name] = rows[name]
-    return wider
 
 
 def upgrade_scope(sections: Sections, reader: Reader) -> Sections:

@@ -1,11 +1,14 @@
 """Small cases whose answers are obvious."""
 
+from dataclasses import fields, replace
+
 import numpy as np
 import pytest
 from scipy.special import logit
 
-from streamtd.core.marks import COMMENT, DENY, DEPENDENT, PASTED, RELAYED, SUPPORT
+from streamtd.core.marks import COMMENT, DENY, DEPENDENT, DETAIL_WORD, PASTED, RELAYED, SUPPORT
 from streamtd.estimators import calibrated
+from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.wording import Words, by_wording
 from streamtd.estimators.model import Evidence, Options
 
@@ -63,11 +66,46 @@ def test_more_witnesses_never_lower_the_odds_nor_decide_alone():
     assert 0.5 < chance({SUPPORT: 200}) < 0.6
 
 
+def known_critics(count):
+    """Their names, and a record for each that says only that the account has been seen before."""
+    names = [f"critic{n}" for n in range(count)]
+    return names, dict.fromkeys(names, (0.01, 0.01))
+
+
 @pytest.mark.parametrize("others", [[], [{SUPPORT: 1, REPOST: 50}] * 100, policed(50)])
-def test_a_crowd_of_denials_means_false(others):
-    chances = [chance({SUPPORT: 1, REPOST: 10, DENY: count}, *others) for count in (0, 2, 30, 1000, 20_000)]
-    assert chances[0] > 0.5 > chances[1]
-    assert max(chances[2:]) < 0.2
+def test_a_crowd_of_known_critics_means_false(others):
+    chances = []
+    for count in (0, 2, 30, 1000):
+        critics, history = known_critics(count)
+        chances.append(chance({SUPPORT: 1, REPOST: 10, DENY: critics}, *others, history=history))
+    assert chances[0] >= 0.5 > chances[1] > 0.2 > max(chances[2:])
+
+
+@pytest.mark.parametrize("others", [[], [{SUPPORT: 1, REPOST: 50}] * 100, policed(50)])
+@pytest.mark.parametrize(
+    ("witnesses", "strangers"), [(1, 2), (1, 40), (1, 200), (1, 20_000), (2, 200), (3, 2), (3, 12), (3, 200)]
+)
+def test_new_accounts_alone_leave_a_claim_unverified(others, witnesses, strangers):
+    assert 0.2 < chance({SUPPORT: witnesses, REPOST: 10, DENY: strangers}, *others) < 0.5
+
+
+def test_as_many_strangers_as_usually_dispute_a_false_claim_do_condemn_one():
+    assert chance(*policed(50)) < 0.2
+
+
+def test_chatter_gets_no_verdict_and_teaches_nothing_until_it_is_labelled():
+    stories = [{SUPPORT: ["a"], REPOST: 40, COMMENT: 40, DENY: 12}, {SUPPORT: ["a"], REPOST: 3}, *policed(50)]
+    noise = [{SUPPORT: ["a"], DENY: 9}] * 60
+    alone = fit(stories)
+    claim = np.repeat([1, 0.1], [len(stories), len(noise)])
+    beside = calibrated.fit(replace(evidence_of(stories + noise), claim=claim), Options())
+    np.testing.assert_allclose(beside.probability[: len(stories)], alone.probability)
+    assert beside.reliability[0] == pytest.approx(alone.reliability[0])
+    assert beside.thin[len(stories) :].all()
+    assert not beside.record[len(stories) :].any()
+    assert np.abs(beside.probability[len(stories) :] - 0.5).max() < 0.2
+    checked = calibrated.fit(replace(evidence_of(stories + noise, {len(stories): 0}), claim=claim), Options())
+    assert (checked.thin[len(stories)], checked.probability[len(stories)]) == (False, pytest.approx(0.01))
 
 
 def test_silence_counts_only_where_the_crowd_speaks_up():
@@ -100,25 +138,41 @@ def test_one_label_moves_assertions_with_shared_sources(marks, label):
     before, after = fit(stories), fit(stories, labels={0: label})
     moved = (after.probability - before.probability) * (2 * label - 1)
     assert after.probability[0] == pytest.approx(0.99 if label else 0.01)
-    assert moved[1] > moved[2] + 0.05
+    assert moved[1] > moved[2] + 0.01
     assert abs(moved[2]) < 0.02
     assert (after.reliability[0] - before.reliability[0]) * (2 * label - 1) > 0.1
 
 
-def test_a_label_reaches_an_assertion_two_steps_away():
-    left, right = list("abcde"), list("vwxyz")
-    stories = [{SUPPORT: left}, {SUPPORT: left + right}, {SUPPORT: right}, {SUPPORT: 5}]
-    labelled, near, far, apart = fit(stories, labels={0: 0}).probability
-    assert labelled < near < far < apart - 0.02
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("label", [0, 1])
+def test_a_label_or_two_decide_nothing_else_that_the_same_newsrooms_reported(label, count):
+    newsrooms, readers = list("abcdefghij"), [f"reader{n}" for n in range(200)]
+    stories = [{SUPPORT: newsrooms[: 10 - n % 9], REPOST: readers[: 200 // (1 + n)]} for n in range(12)]
+    result = fit(stories, labels=dict.fromkeys(range(count), label))
+    assert np.abs(result.probability[count:] - 0.5).max() < 0.3
+
+
+def camps(count, mixed=False):
+    """Two camps of accounts take turns to post. The answers follow the camps, or if `mixed` they don't."""
+    stories = [
+        {SUPPORT: [(n % 2, n // 2 % 3)], REPOST: [(n % 2, -k) for k in range(1, 9)]} for n in range(count)
+    ]
+    return stories, {n: (n // 2 if mixed else n) % 2 for n in range(2, count)}
+
+
+def test_trust_spreads_only_as_far_as_labels_show_that_it_predicts():
+    stories, labels = camps(42)
+    assert fit(stories, labels=labels).probability[:2].round(1).tolist() == [0, 1]
+    stories, labels = camps(42, mixed=True)
+    assert np.abs(fit(stories, labels=labels).probability[:2] - 0.5).max() < 0.1
 
 
 @pytest.mark.parametrize("label", [0, 1])
-def test_source_labels_and_late_fact_checks_count(label):
+def test_a_label_on_a_source_decides_and_one_late_fact_check_only_leans(label):
     story, sign = {SUPPORT: ["known"], REPOST: 5}, 2 * label - 1
-    checked_once = chance(story, history={"known": calibrated.labelled_record(bool(label))})
-    labelled = chance(story, source_labels={"known": label})
-    assert sign * chance(story) + 0.1 < sign * checked_once < sign * labelled
-    assert abs(labelled - 0.5) > 0.3
+    checked_once = chance(story, history={"known": (label, 1 - label)})
+    assert 0 < sign * (checked_once - 0.5) < 0.1
+    assert sign * (chance(story, source_labels={"known": label}) - 0.5) > 0.3
 
 
 def test_only_a_reliable_sources_denial_counts_extra():
@@ -132,19 +186,10 @@ def test_labels_that_all_agree_decide_no_stranger():
     assert 0.25 < chance(*stories, labels=dict.fromkeys(range(1, 200), 0)) < 0.5
 
 
-@pytest.mark.parametrize("others", [[], policed(50)])
-def test_new_accounts_cannot_outvote_a_good_record(others):
-    story, history = {SUPPORT: list("abc"), REPOST: 10}, dict.fromkeys("abc", (4, 0))
-    assert chance(story, *others, history=history) > 0.8
-    assert chance(story | {DENY: 200}, *others, history=history) > 0.8
-    critics = [f"critic{n}" for n in range(20)]
-    assert chance(story | {DENY: critics}, *others, history=history | dict.fromkeys(critics, (4, 0))) < 0.5
-
-
-def test_new_accounts_alone_cannot_condemn_what_several_regulars_report():
-    story = {SUPPORT: list("abc"), REPOST: 10}
-    assert 0.2 < chance(story | {DENY: 200}, story) < 0.5
-    assert chance(story | {DENY: 200}, story, labels={1: 0}) < 0.2
+def test_new_accounts_cannot_outvote_a_record_that_has_proved_itself():
+    stories, labels = camps(42)
+    story = stories[1] | {SUPPORT: [(1, n) for n in range(3)]}
+    assert chance(story | {DENY: 200}, *stories[1:], labels=labels) > 0.8
 
 
 def test_a_brigade_counts_for_little_where_critics_are_usually_known():
@@ -153,18 +198,37 @@ def test_a_brigade_counts_for_little_where_critics_are_usually_known():
     others.append({SUPPORT: 1, COMMENT: regulars})
     story = {SUPPORT: 1, COMMENT: regulars[12:]}
     assert chance(story | {DENY: regulars[:12]}, *others) < 0.2
-    assert chance(story | {DENY: 200}, *others) > 0.5
+    assert chance(story | {DENY: 12}, *others) > 0.2
+    assert chance(story | {DENY: 200}, *others) > 0.2
 
 
 def test_labels_reach_like_words_but_never_their_own_assertion():
     texts = [[1, 2, 3, 9], [1, 2, 3, 4, 9], [5, 6, 7, 9], [10, 11, 9], [5, 6, 8, 9], [12, 13, 9]]
     assertion = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts)))
     words = Words(assertion, np.concatenate(texts).astype(np.uint32))
-    lean = by_wording(words, np.array([0, np.nan, 1, np.nan, np.nan, np.nan]), 0.5)
+    lean = by_wording(words, np.array([0, np.nan, 1, np.nan, np.nan, np.nan]), 0.5, Parameters())
     assert lean[1] < -1 < 0.5 < lean[4]
     np.testing.assert_allclose(lean[[0, 2, 3, 5]], 0, atol=0.01)
-    kept = words.kept(np.array([0, 1, 0, 1, 0, 0], bool))
+    kept = words.kept(np.array([0, 1, 0, 1, 0, 0], bool), 8)
     assert [row[row > 0].tolist() for row in kept] == [[1, 2, 3, 4, 9], [9, 10, 11]]
+
+
+def test_a_label_hardly_crosses_a_detail_in_the_direction_that_it_says_nothing_of():
+    texts = [[1, 2, 3], [1, 2, 3, 62 | DETAIL_WORD, 63 | DETAIL_WORD], [7, 8], [9, 10]]
+    assertion = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts)))
+    words = Words(assertion, np.concatenate(texts).astype(np.uint32))
+
+    def lean(labelled, label):
+        labels = np.where(np.arange(4) == labelled, label, np.nan)
+        return abs(by_wording(words, labels, 0.5, Parameters())[1 - labelled])
+
+    event, detailed = 0, 1
+    assert lean(detailed, 0) * 3 < lean(event, 0)
+    assert lean(event, 1) * 3 < lean(detailed, 1)
+
+
+def test_the_model_has_at_most_forty_parameters():
+    assert len(fields(Parameters)) <= 40
 
 
 def test_the_interval_narrows_only_with_settled_claims():

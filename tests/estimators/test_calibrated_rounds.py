@@ -1,16 +1,13 @@
 """Panels, warm starts, and what outlives the window."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from numpy.lib.recfunctions import drop_fields
 from scipy import sparse
 
 from streamtd import estimate
 from streamtd.core.marks import COMMENT, SUPPORT
-from streamtd.estimators import calibrated
-from streamtd.estimators.model import Options
-from tests.estimators.test_calibrated import REPOST, evidence_of, fit, policed
+from tests.estimators.test_calibrated import REPOST, fit, policed
 from tests.estimators.worlds import draw
 
 DEFAULT = "calibrated-multif"
@@ -90,16 +87,46 @@ def test_dispute_rates_outlive_the_window():
 
 def test_weights_outlive_the_window_and_a_withdrawal_undoes_them():
     def round_of(ids, labels, earlier):
-        evidence = evidence_of([{SUPPORT: 1, REPOST: 5}] * len(ids), labels, ids=ids)
-        linked = np.tile(np.array(ids) % 2 == 0, (3, 1))
-        return calibrated.fit(replace(evidence, features=linked), Options(), earlier)
+        stories = [{SUPPORT: 1, REPOST: 3 if number % 2 else 60} for number in ids]
+        return fit(stories, earlier, labels=labels, ids=ids)
 
     checked = list(range(100))
     taught = round_of(checked, {number: 1 - number % 2 for number in checked}, None)
-    with_links, without = round_of([100, 101], {}, taught).probability
-    assert with_links > 0.75 > 0.25 > without
+    wide, narrow = round_of([100, 101], {}, taught).probability
+    assert wide > 0.75 > 0.25 > narrow
     withdrawn = round_of([100, 101], {}, round_of(checked, {}, taught))
     np.testing.assert_array_equal(withdrawn.probability, round_of([100, 101], {}, None).probability)
+
+
+def test_remembered_labels_outlive_a_change_of_signals():
+    labels = {number: number % 2 for number in range(20)}
+    taught = fit([{SUPPORT: 1, REPOST: 5}] * 20, labels=labels)
+    taught.state["examples"] = drop_fields(taught.state["examples"], "witnesses")
+    later = fit([{SUPPORT: 1, REPOST: 5}], taught, ids=[99])
+    assert later.state["examples"]["label"].tolist() == list(labels.values())
+
+
+def voted(seed, voters, votes_each, true_share, careless):
+    """Yes and no votes on 600 items. A `careless` share of the voters say yes at a rate of their own."""
+    rng = np.random.default_rng(seed)
+    truth, activity = rng.random(600) < true_share, rng.pareto(1.5, voters) + 0.1
+    rates = np.array([rng.beta(2, 6, voters), rng.beta(6, 2, voters)])
+    rates[:, : int(careless * voters)] = rng.random(int(careless * voters))
+    item = np.repeat(np.arange(600), votes_each)
+    voter = np.concatenate([rng.choice(voters, votes_each, False, activity / activity.sum()) for _ in truth])
+    yes = rng.random(len(item)) < rates[truth[item].astype(int), voter]
+    ayes, noes = (sparse.coo_array((each * 1, (voter, item)), (voters, 600)) for each in (yes, ~yes))
+    return truth, ayes, noes
+
+
+@pytest.mark.parametrize("careless", [0, 0.5])
+@pytest.mark.parametrize("true_share", [0.1, 0.5, 0.9])
+@pytest.mark.parametrize(("voters", "votes_each"), [(10, 5), (150, 3), (1500, 7)])
+def test_on_votes_it_is_never_far_behind_the_majority(voters, votes_each, true_share, careless):
+    truth, ayes, noes = voted(0, voters, votes_each, true_share, careless)
+    ours = estimate(ayes, denials=noes, algorithm=DEFAULT).probability > 0.5
+    majority = ayes.sum(axis=0) > noes.sum(axis=0)
+    assert np.mean(ours == truth) >= np.mean(majority == truth) - 0.03
 
 
 def test_the_state_is_bounded():

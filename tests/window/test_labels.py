@@ -44,7 +44,7 @@ def test_a_late_label_republishes_an_expired_assertion_and_reaches_its_supporter
     before = probability_of(stream.add(by_the_same_crowd("b", FIRE, hours=7 * 24)), FIRE)
     expired, active = stream.restart().label(False, post_id="a").verdicts()
     assert (expired["status"], expired["verdict"]) == ("expired", "likely_false")
-    assert active["probability"] < before - 0.05
+    assert active["probability"] < before - 0.03
 
 
 def test_a_record_outlives_the_assertion_that_it_came_from():

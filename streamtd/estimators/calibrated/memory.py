@@ -1,4 +1,4 @@
-"""What was learned has to outlive the window: a bounded store of rows about recent assertions."""
+"""What was learned has to outlive the window: bounded stores of rows about recent assertions."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from streamtd.core.rows import widened
 from streamtd.estimators.alignment import NEW, positions_in
 
+Rows = NDArray[Any]
 State = dict[str, NDArray[Any]]
 
 
@@ -23,15 +25,18 @@ class Memory:
         ids: NDArray[Any],
         chosen: NDArray[np.bool_],
     ) -> None:
-        """Recall assertions that have left the evidence, as far as the `chosen` ones in it leave room."""
+        """Recall assertions that have left the evidence, as far as the `chosen` ones in it leave room.
+
+        Fields go by name, and one that was not stored is zero, so a change of signals loses no row.
+        """
         self._name, self._capacity, self._fresh = name, capacity, ids[chosen]
         self._ids, self.recalled = ids[:0], np.zeros(0, row)
-        if name in earlier and earlier[name].dtype == row:  # Or else the features have changed.
+        if name in earlier:
             gone = np.flatnonzero(positions_in(ids, earlier[f"{name}_ids"]) == NEW)
             gone = gone[max(len(gone) + len(self._fresh) - capacity, 0) :]
-            self._ids, self.recalled = earlier[f"{name}_ids"][gone], earlier[name][gone]
+            self._ids, self.recalled = earlier[f"{name}_ids"][gone], widened(earlier[name][gone], row)
 
-    def with_rows(self, rows: NDArray[Any]) -> State:
+    def with_rows(self, rows: Rows) -> State:
         """The state for the next round, given the rows of the chosen assertions."""
         newest = slice(-self._capacity, None)
         return {

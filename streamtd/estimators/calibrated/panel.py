@@ -1,90 +1,142 @@
-"""The MultiF model proper, with priors: true and false assertions draw claims and features at their own rates.
+"""What a panel says, with no labels and no outcry: MultiF (Shao et al., 2021) where its members only claim,
+and the model of Dawid and Skene (1979) where they vote yes or no."""
 
-It needs no labels and no disputes, but it holds only for a panel: sources that report again and again, on
-assertions that all get about the same attention. Elsewhere it mistakes popularity for truth, so `vetting`
-tests for a panel first.
-"""
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from streamtd.estimators.calibrated.channel import Channel
-from streamtd.estimators.calibrated.crowd import FIRST_HAND, HEDGER, QUOTER, Crowd, Positions
-from streamtd.estimators.calibrated.settling import Settler
-from streamtd.estimators.model import Evidence, Floats
-
-PRIOR_ASSERTIONS = 8.0  # Imagined on each side, for the share that is true and for the rates of features.
-WARM_STEP = 0.02  # In P(true).
-FEATURE_PRIOR = 0.3  # In them, a feature's log-odds are this much above usual if true, and below if false.
+from streamtd.estimators.calibrated import vetting
+from streamtd.estimators.calibrated.channels import Channel, Rates, e_step, leave_one_out, m_step
+from streamtd.estimators.calibrated.crowd import DENIER, FIRST_HAND, HEDGER, QUOTER, Crowd, Flags
+from streamtd.estimators.calibrated.parameters import Parameters
+from streamtd.estimators.model import Evidence, Floats, Options
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(NamedTuple):
+    claims: float  # From 0 to 1: how far the sources are a panel that claims,
+    votes: float  # or one that votes.
+    parts: dict[str, Floats]  # Log-odds, by the part of the explanation.
+    cast: Floats  # For each of the crowd's links: its share in `sources`.
     belief: Floats  # P(true), where the next fit starts.
-    numbers: Floats  # Log-odds from how many claimed it,
-    sources: Floats  # from who did,
-    features: Floats  # and from FC.
-    voters: list[tuple[Channel, Floats]]
-
-    def shares(self, assertion: int) -> tuple[Positions, Floats]:
-        found = [channel.shares(self.belief, voters, assertion) for channel, voters in self.voters]
-        regulars, shares = map(np.concatenate, zip(*found, strict=True))
-        return regulars, shares
+    iterations: int
+    converged: bool
 
 
-def consult(evidence: Evidence, crowd: Crowd, outside: Floats, earlier: Floats, settler: Settler) -> Panel:
-    """Fit by EM. `outside` is log-odds from other evidence, and `earlier` a belief to start from, or NaN."""
-    channels = _channels(evidence, crowd)
+class _Fit(NamedTuple):
+    belief: Floats
+    prior: float
+    rates: list[Rates]
+    odds: list[tuple[Floats, Floats]]
+    iterations: int
+    converged: bool
+
+
+def consult(
+    evidence: Evidence, crowd: Crowd, earlier: Floats, options: Options, parameters: Parameters
+) -> Panel | None:
+    """`earlier` is a belief to start from, or NaN."""
+    if share := vetting.votes(crowd, parameters):
+        return _by_votes(share, evidence, crowd, earlier, options, parameters)
+    if share := vetting.claims(crowd, parameters):
+        return _by_claims(share, evidence, crowd, earlier, options, parameters)
+    return None
+
+
+def _by_votes(
+    share: float, evidence: Evidence, crowd: Crowd, earlier: Floats, options: Options, parameters: Parameters
+) -> Panel:
+    ayes, noes = crowd.role <= HEDGER, crowd.role == DENIER
+    channel = Channel(_links(crowd, ayes), _links(crowd, ayes | noes), refusals=_links(crowd, noes))
+    known = np.array([crowd.regulars[FIRST_HAND].sum(axis=0), crowd.regulars[DENIER]])
+    # New accounts are free, so they may at most match the regulars.
+    new = np.array([crowd.strangers[FIRST_HAND].sum(axis=0), crowd.strangers[DENIER]])
+    counts = known + np.minimum(new, known.sum(axis=0) + 1)
+    plain = np.log(counts + 1 / 2)  # The plain vote has a say too, so that a fit can't stray far from it.
+    majority = expit(plain[0] - plain[1])
+    fit = _em([channel], evidence, majority, parameters.anchor, earlier, options, parameters)
+
+    (made, chances), cast = fit.rates[0], np.zeros(len(crowd.role))
+    cast[ayes], for_it = _beyond_average(channel.reports, Rates(made, chances), fit.belief)
+    cast[noes], against = _beyond_average(_links(crowd, noes), Rates(chances - made, chances), fit.belief)
+    parts = {
+        "prior": np.full(len(majority), fit.prior),
+        "sources": np.bincount(crowd.assertion, cast, len(majority)),
+        "corroboration": counts[0] * for_it + plain[0],
+        "disputes": counts[1] * against - plain[1],
+    }
+    # Voters err together on a hard question, so n of them count as √n.
+    scale = share * parameters.tempering / np.sqrt(np.maximum(counts.sum(axis=0), 1))
+    parts = {name: scale * odds for name, odds in parts.items()}
+    return Panel(0, share, parts, cast, fit.belief, fit.iterations, fit.converged)
+
+
+def _by_claims(
+    share: float, evidence: Evidence, crowd: Crowd, earlier: Floats, options: Options, parameters: Parameters
+) -> Panel:
+    """The channels are features (p and q), independent claims (a and b) and dependent ones (f and g)."""
     # A feature that says "two independent sources" would count the same claims again.
-    repeats = np.mean(evidence.features == (crowd.witnesses > 1), axis=1) > 0.95
-    features = evidence.features[~repeats].astype(np.float64)
-    latest: list[Panel] = []
-
-    def step(belief: Floats) -> Floats:
-        weighed = [channel.weigh(belief) for channel in channels]
-        true, false = belief.sum() + PRIOR_ASSERTIONS, (1 - belief).sum() + PRIOR_ASSERTIONS
-        numbers = np.log(true / false) + np.sum([each.numbers for each in weighed], axis=0)
-        sources = np.sum([each.sources for each in weighed], axis=0)
-        by_features = _by_features(features, belief)
-        voters = [(channel, each.voters) for channel, each in zip(channels, weighed, strict=True)]
-        latest[:] = [Panel(belief, numbers, sources, by_features, voters)]
-        return evidence.as_labelled(expit(outside + numbers + sources + by_features))
-
-    support = sum(channel.counts for channel in channels) + features.sum(axis=0)
-    guess = expit(outside + (support - support.mean()) / (support.std() + 1))
-    settler.settle(step, evidence.as_labelled(np.where(np.isnan(earlier), guess, earlier)), WARM_STEP)
-    return latest[0]
-
-
-def _channels(evidence: Evidence, crowd: Crowd) -> list[Channel]:
-    """Independent claims (a and b) and, if D is known, dependent ones (f and g)."""
-    shape = len(crowd.positions), len(evidence.labels)
-    direct = crowd.role <= HEDGER
-    first_hand, relays = (
-        (crowd.source[links], crowd.assertion[links]) for links in (direct, ~direct & (crowd.role <= QUOTER))
+    features = sparse.coo_array(
+        evidence.features[(evidence.features != (crowd.witnesses > 1)).any(axis=1)] * 1.0
     )
+    first_hand, relayed = crowd.role <= HEDGER, (crowd.role > HEDGER) & (crowd.role <= QUOTER)
     find_exposed = evidence.find_exposed if evidence.exposed is None else evidence.exposed.__getitem__
-    exposed = find_exposed(crowd.positions) if find_exposed else None
-    prompts = [relays] if exposed is None else [relays, exposed.tocoo().coords]
-    cells = np.concatenate(prompts, axis=1)
-    prompted = sparse.coo_array((np.ones(cells.shape[1]), tuple(cells)), shape)
-    # New accounts are free, so no assertion gains from having more of them than nearly any other.
-    strangers = crowd.strangers[FIRST_HAND].sum(axis=0)
-    strangers = np.minimum(strangers, np.sort(strangers)[len(strangers) * 9 // 10] * 1.5 + 1)
-    independent = Channel(*first_hand, strangers, 1, -prompted)
-    # Without D, followers who only ever share together would pass for a camp.
-    if exposed is None or not len(relays[0]):
-        return [independent]
-    return [independent, Channel(*relays, np.zeros(shape[1]), 0, prompted)]
+    prompted = _links(crowd, relayed)
+    prompted = (prompted + find_exposed(crowd.positions)).tocoo() if find_exposed else prompted
+    channels = [
+        Channel(features, sparse.coo_array(features.shape), 1),
+        Channel(_links(crowd, first_hand), -prompted, 1),
+    ]
+    if find_exposed:  # Without D, followers who only ever share together would pass for a camp.
+        channels.append(Channel(_links(crowd, relayed), prompted))
+    support = sum(channel.reports.sum(axis=0) for channel in channels)
+    guess = expit((support - np.mean(support)) / (np.std(support) + 1))
+    fit = _em(channels, evidence, guess, 0, earlier, options, parameters)
+
+    cast = np.zeros(len(crowd.role))
+    for channel, rates, links in zip(channels[1:], fit.rates[1:], (first_hand, relayed), strict=False):
+        cast[links] = _beyond_average(channel.reports, rates, fit.belief)[0]
+    odds, sources = fit.prior + np.sum(fit.odds, axis=(0, 1)), np.bincount(crowd.assertion, cast, len(guess))
+    by_features = np.sum(fit.odds[0], axis=0)
+    parts = {"sources": sources, "features": by_features, "corroboration": odds - sources - by_features}
+    most = np.interp(vetting.proof(crowd, parameters), [0, 1], [parameters.lean, logit(parameters.labelled)])
+    scale = share * parameters.tempering / np.maximum(parameters.tempering * np.abs(odds) / most, 1)
+    parts = {name: scale * part for name, part in parts.items()}
+    return Panel(share, 0, parts, cast, fit.belief, fit.iterations, fit.converged)
 
 
-def _by_features(features: Floats, belief: Floats) -> Floats:
-    mass = np.array([belief, 1 - belief])
-    usual = (features.sum(axis=1, keepdims=True) + 1) / (len(belief) + 2)
-    imagined = PRIOR_ASSERTIONS * expit(logit(usual) + np.array([FEATURE_PRIOR, -FEATURE_PRIOR]))
-    p, q = ((features @ mass.T + imagined) / (mass.sum(axis=1) + PRIOR_ASSERTIONS)).T
-    odds: Floats = (logit(p) - logit(q)) @ features + np.log((1 - p) / (1 - q)).sum()
-    return odds
+def _em(
+    channels: list[Channel],
+    evidence: Evidence,
+    guess: Floats,
+    anchor: float,
+    earlier: Floats,
+    options: Options,
+    parameters: Parameters,
+) -> _Fit:
+    """The result holds the last belief that was stepped from, so a refit of the same evidence never drifts."""
+    cold = np.isnan(earlier)
+    tolerance = options.tolerance if cold.all() else max(options.tolerance, parameters.warm_step)
+    following, iterations, converged = evidence.as_labelled(np.where(cold, guess, earlier)), 0, False
+    while not converged and iterations < options.max_iterations:
+        belief = following
+        prior = np.log((belief.sum() + parameters.likeness) / ((1 - belief).sum() + parameters.likeness))
+        rates = [m_step(channel, belief, parameters) for channel in channels]
+        odds = [e_step(channel, own, belief) for channel, own in zip(channels, rates, strict=True)]
+        posterior = expit(prior + np.sum(odds, axis=(0, 1)))
+        following = evidence.as_labelled(anchor * guess + (1 - anchor) * posterior)
+        iterations, converged = iterations + 1, bool(np.abs(following - belief).max() <= tolerance)
+    return _Fit(belief, prior, rates, odds, iterations, converged)
+
+
+def _links(crowd: Crowd, chosen: Flags) -> sparse.coo_array:
+    cells = crowd.source[chosen], crowd.assertion[chosen]
+    return sparse.coo_array((np.ones(len(cells[0])), cells), crowd.shape)
+
+
+def _beyond_average(reports: sparse.coo_array, rates: Rates, belief: Floats) -> tuple[Floats, float]:
+    """What each report says beyond the average one, and that average."""
+    each = leave_one_out(reports.row, np.arange(reports.nnz, dtype=np.int32), rates, belief.take(reports.col))
+    average = each.sum() / max(len(each), 1)
+    return each - average, average

@@ -1,105 +1,94 @@
-"""Leave-one-out trust: a source is judged by its record on every assertion but the one it is vouching for."""
+"""Trust that leaves one out: a source is judged by its record on every assertion but the one it vouches for."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from streamtd.core.compiled import compiled
-from streamtd.estimators.calibrated.crowd import (
-    DISPUTING,
-    FIRST_HAND,
-    IGNORED,
-    QUOTER,
-    SECOND_HAND,
-    Crowd,
-    Positions,
-)
+from streamtd.estimators.calibrated.crowd import COMMENTER, DOUBTER, QUOTER, Crowd, Flags, Positions
+from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.model import Floats
 
-PRIOR_CLAIMS = 2.0  # Every record starts with this many average claims.
-UNCHECKED = 0.7  # What the crowd's surest verdict is worth beside a fact-check.
 
-WITNESSES, AUDIENCE, CRITICS = range(3)
-_GROUPS = np.zeros((3, IGNORED))  # Groups × roles. Those who only comment or echo have no vote.
-_GROUPS[WITNESSES, FIRST_HAND] = _GROUPS[AUDIENCE, SECOND_HAND] = _GROUPS[CRITICS, DISPUTING] = 1
+class Votes(NamedTuple):
+    """A signal that sources make: its value for each assertion, and the vote of each of the crowd's links."""
+
+    values: Floats
+    cast: Floats
 
 
-def record_of(odds: Floats, labels: Floats | float) -> Floats:
-    """Assertions × 2: true and false mass. An undecided assertion teaches nothing about its supporters."""
+def levelled(signal: Floats, parameters: Parameters) -> Floats:
+    return parameters.strongest * np.tanh(signal / parameters.strongest)
+
+
+def settled(odds: Floats, labels: Floats | float) -> Floats:
+    """Assertions × 2: the true and false mass that each adds to a record. An undecided one adds next to none."""
     sure = np.tanh(odds / 2)
-    lean = np.where(np.isnan(labels), UNCHECKED * sure * np.abs(sure), 2 * labels - 1)
+    lean = np.where(np.isnan(labels), sure * np.abs(sure), 2 * labels - 1)
     return np.maximum(lean[:, None] * (1, -1), 0)
 
 
-def true_share(true: float, false: float) -> float:
-    """The average to judge records against. It is bounded, because fact-checkers pick what they check."""
-    return min(max((true + 2) / (true + false + 4), 0.3), 0.7)
+def bounded_share(true: float, false: float, prior: float, parameters: Parameters) -> float:
+    """A share of true claims to judge against. It is bounded, because fact-checkers pick what they check."""
+    return float(
+        np.clip((true + prior) / (true + false + 2 * prior), *expit([-parameters.lean, parameters.lean]))
+    )
 
 
-def votes(
-    voter: Positions,
-    assertion: Positions,
-    backs: NDArray[np.bool_],
-    mass: Floats,
-    past: Floats,
-    average: float,
-) -> Floats:
-    """For each link, the log-odds by which its voter's record elsewhere beats the average.
+def votes(crowd: Crowd, mass: Floats, past: Floats, cases: float, parameters: Parameters) -> Floats:
+    """For each link: the log-odds by which its source's record on other assertions beats the average record.
 
-    A record is the voter's `past` and the `mass` of the assertions that it `backs`.
+    A record is the regular's `past` and the `mass` of what it backs. All records rest on so many `cases`.
     """
-    totals = past + PRIOR_CLAIMS * np.array([average, 1 - average])
-    ratios = np.empty(len(voter))
-    _leave_one_out(voter, assertion, backs, mass, totals, 1 / average - 1, ratios)
+    true, false = past.sum(axis=0) + crowd.regulars[: QUOTER + 1].sum(axis=0) @ mass
+    average = bounded_share(
+        true, false, (true + false + 1) / (cases + 1) * parameters.prior_claims, parameters
+    )
+    totals, ratios = (
+        past + parameters.prior_claims * np.array([average, 1 - average]),
+        np.empty(len(crowd.role)),
+    )
+    _leave_one_out(crowd.source, crowd.assertion, crowd.role, mass, totals, ratios)
+    ratios *= 1 / average - 1
     return np.log(ratios, out=ratios)
+
+
+def pool(crowd: Crowd, cast: Floats, voting: Flags, cases: float, parameters: Parameters) -> Votes:
+    """Those who flock together err together, so n votes count as √n. Nor are there more than `cases` to go by:
+    ten newsrooms that all ran one false report are one lesson, not ten."""
+    cast, assertions = cast * voting, crowd.shape[1]
+    voters = np.bincount(crowd.assertion, voting, assertions) + 1
+    mean = np.bincount(crowd.assertion, cast, assertions) / voters
+    return Votes(levelled(mean * np.sqrt(np.minimum(voters, max(cases, 1))), parameters), cast)
+
+
+def by_source_labels(crowd: Crowd, labels: Floats, parameters: Parameters) -> Votes:
+    """`labels` are the regulars'. A reliable source's dispute counts against; an unreliable one's says nothing."""
+    worth = np.log1p(2 * parameters.source_label / parameters.prior_claims)
+    own = np.nan_to_num(2 * labels - 1).take(crowd.source)
+    cast = worth * np.select([crowd.role < COMMENTER, crowd.role >= DOUBTER], [own, -np.maximum(own, 0)])
+    voters = np.bincount(crowd.assertion, cast != 0, crowd.shape[1])
+    return Votes(np.bincount(crowd.assertion, cast, crowd.shape[1]) / np.sqrt(np.maximum(voters, 1)), cast)
 
 
 @compiled
 def _leave_one_out(
-    voter: Positions,
+    source: Positions,
     assertion: Positions,
-    backs: NDArray[np.bool_],
+    role: NDArray[np.uint8],
     mass: Floats,
     totals: Floats,
-    scale: float,
     ratios: Floats,
 ) -> None:
-    for link in range(len(voter)):
-        if backs[link]:
-            totals[voter[link], 0] += mass[assertion[link], 0]
-            totals[voter[link], 1] += mass[assertion[link], 1]
-    for link in range(len(voter)):
-        true = totals[voter[link], 0] - backs[link] * mass[assertion[link], 0]
-        false = totals[voter[link], 1] - backs[link] * mass[assertion[link], 1]
-        ratios[link] = scale * true / false
-
-
-@dataclass(frozen=True)
-class Trust:
-    crowd: Crowd
-    cast: Floats  # Per link.
-    pooled: Floats  # Groups × assertions.
-
-    def shares(self, group: int, assertion: int) -> tuple[Positions, Floats]:
-        links = (self.crowd.assertion == assertion) & (_GROUPS[group, self.crowd.role] > 0)
-        return self.crowd.source[links], self.cast[links]
-
-
-def trust(crowd: Crowd, mass: Floats, average: float) -> Trust:
-    """The regulars' votes, pooled for each assertion in three groups."""
-    backs = crowd.role <= QUOTER
-    cast = votes(crowd.source, crowd.assertion, backs, mass, crowd.past, average)
-    by_role = np.zeros(crowd.regulars.shape)
-    _pool(crowd.role, crowd.assertion, cast, by_role)
-    # Those who flock together err together, so n of them count as about √n.
-    return Trust(crowd, cast, _GROUPS @ by_role / np.sqrt(_GROUPS @ crowd.regulars + 1))
-
-
-@compiled
-def _pool(role: NDArray[np.uint8], assertion: Positions, cast: Floats, by_role: Floats) -> None:
-    for link in range(len(cast)):
-        # A good source's dispute counts against, but a bad source's dispute is no endorsement.
-        if role[link] > QUOTER:
-            cast[link] = -max(cast[link], 0.0)
-        by_role[role[link], assertion[link]] += cast[link]
+    """Add to `totals` the mass of what each source backs. Each link's ratio is of those, less its own mass."""
+    for link in range(len(source)):
+        if role[link] <= QUOTER:
+            totals[source[link], 0] += mass[assertion[link], 0]
+            totals[source[link], 1] += mass[assertion[link], 1]
+    for link in range(len(source)):
+        backs = role[link] <= QUOTER
+        true = totals[source[link], 0] - backs * mass[assertion[link], 0]
+        false = totals[source[link], 1] - backs * mass[assertion[link], 1]
+        ratios[link] = true / false

@@ -1,71 +1,78 @@
-"""Whether the sources behave as a panel, and how far to believe a fit that assumes so.
+"""Whether the sources behave as a panel: the same ones report again and again, on whatever comes up.
 
-In MultiF, how often an assertion is claimed depends on its truth alone. On most real streams it depends far
-more on attention, and a fit then calls the popular assertions true and the rest false, with great confidence.
-Every test here is a ramp, so that verdicts don't jump as a stream passes one.
+In MultiF, how often an assertion is claimed depends on its truth alone. On most streams it depends far more on
+attention, and a fit then calls the popular assertions true and the rest false, with great confidence.
+Every test is a ramp, so that verdicts don't jump as a stream passes one.
 """
 
 import numpy as np
 
-from streamtd.estimators.calibrated.crowd import FIRST_HAND, Crowd
-from streamtd.estimators.calibrated.panel import Panel
+from streamtd.estimators.calibrated.crowd import DENIER, FIRST_HAND, Crowd
+from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.model import Floats
 
-UNPROVEN, PROVEN = 0.9, 12.0  # The most log-odds from a panel. The first is too little for a verdict.
+
+def _passes(value: float | np.floating, full: float) -> float:
+    return float(np.clip(2 * value / full - 1, 0, 1))
 
 
-def presence(crowd: Crowd, knows_exposure: bool) -> float:
-    """From 0 to 1: many assertions, with several witnesses each, who recur and spread themselves evenly."""
+def votes(crowd: Crowd, parameters: Parameters) -> float:
+    """From 0 to 1: regulars say yes and no, and few do anything else."""
+    reports, yes, no = (
+        crowd.everyone.sum() + 1,
+        crowd.regulars[FIRST_HAND].sum(),
+        crowd.regulars[DENIER].sum(),
+    )
+    return (
+        _passes(crowd.shape[1], parameters.fewest_assertions)
+        * _passes((yes + no) / reports, parameters.recurring)
+        * _passes(no / reports, parameters.fewest_denials)
+    )
+
+
+def claims(crowd: Crowd, parameters: Parameters) -> float:
+    """From 0 to 1: assertions have several witnesses each, who recur and spread themselves evenly."""
     witnesses = crowd.witnesses
-    if not (share := _ramp(len(witnesses), 8, 16)):
-        return 0
-    regular = crowd.regulars[FIRST_HAND].sum(axis=0) / np.maximum(witnesses, 1)
-    share *= _ramp(np.mean(witnesses > 1), 0.3, 0.5)
-    share *= _ramp(regular.sum() / max(np.count_nonzero(witnesses), 1), 0.35, 0.55)
+    share = _passes(len(witnesses), parameters.fewest_assertions)
+    share = share and share * _passes(np.mean(witnesses > 1), parameters.plenty)
     if not share:
         return 0
-    if not knows_exposure:  # With few witnesses, uneven attention shows only in the reactions.
-        share *= max(_plenty(witnesses), _evenness(crowd.everyone.sum(axis=0)))
-    return share * _evenness(witnesses)
+    reports = crowd.everyone.sum(axis=0)
+    recurring = crowd.regulars.sum(axis=0)[reports > 0] / reports[reports > 0]
+    share *= _passes(recurring.mean(), parameters.recurring) * _evenness(witnesses, parameters)
+    # With few witnesses, uneven attention shows only in the reactions.
+    return share * max(_plenty(crowd, parameters), _evenness(reports, parameters))
 
 
-def strongest_odds(witnesses: Floats, panel: Panel) -> float:
-    """Any assertions can be cut in two. The cut is proven if the counts fall apart there by themselves, or
-    if two of counts, sources and features agree on it; and only if the true side is more than a popular few.
-    """
-    mass, roots = np.array([panel.belief, 1 - panel.belief]), _roots(witnesses)
-    true, false = mass @ roots / (mass.sum(axis=1) + 1e-9)
-    # The sources' votes are taken beyond the average vote, or their sum would only repeat the count.
-    views = np.array(
-        [roots, (panel.sources - witnesses * panel.sources.sum() / witnesses.sum()) / roots, panel.features]
-    )
-    views -= views.mean(axis=1, keepdims=True)
-    views /= np.linalg.norm(views, axis=1, keepdims=True) + 1e-9
-    # Both are in standard deviations.
-    apart, agreement = 2 * abs(true - false), np.triu(views @ views.T, 1).max() * np.sqrt(len(roots))
-    proof = max(_ramp(apart, 4, 5), _ramp(agreement, 2.5, 4.5))
-    proof *= _plenty(witnesses) * _ramp(panel.belief.mean(), 0.15, 0.3)
-    return float(UNPROVEN * (PROVEN / UNPROVEN) ** proof)
+def proof(crowd: Crowd, parameters: Parameters) -> float:
+    """From 0 to 1: how far a fit to claims may go beyond a lean. Popularity has a long upper tail; a panel has none."""
+    lower, upper = _two_groups(crowd.witnesses)
+    skew = min(_skew(np.append(lower, upper)), _skew(upper))
+    many = _passes(crowd.shape[1], parameters.telling_assertions)
+    return many * _plenty(crowd, parameters) ** 2 * (1 - _passes(skew, parameters.skew))
 
 
-def _plenty(witnesses: Floats) -> float:
+def _plenty(crowd: Crowd, parameters: Parameters) -> float:
     """Low counts fit nearly any model."""
-    return _ramp(np.mean(witnesses > 2), 0.4, 0.65)
+    return _passes(np.mean(crowd.witnesses >= parameters.enough_witnesses), parameters.plenty)
 
 
-def _evenness(counts: Floats) -> float:
-    """1 if two Poisson rates might explain these counts, falling to 0 as they show a heavy tail."""
-    # A few viral stories, or a flood of new accounts, don't undo a panel.
-    roots = _roots(np.sort(counts)[: -1 - len(counts) // 100])
+def _evenness(counts: Floats, parameters: Parameters) -> float:
+    """1 if two Poisson rates might explain these counts, falling to 0 as they vary more."""
+    variance = max(group.var() for group in _two_groups(counts))
+    return _passes(1 / max(4 * variance, parameters.evenness), parameters.evenness)
+
+
+def _two_groups(counts: Floats) -> list[Floats]:
+    """The low and the high counts, after Anscombe's transform, which gives any Poisson count a variance of 1/4.
+
+    The top percentile is left out: a few viral stories, or a flood of new accounts, don't undo a panel.
+    """
+    roots = np.sqrt(np.sort(counts)[: -1 - len(counts) // 100] + 3 / 8)
     below = np.arange(1, len(roots))
     between = np.cumsum(roots - roots.mean())[:-1] ** 2 / (below * below[::-1])
-    return _ramp(4 * max(side.var() for side in np.split(roots, [1 + between.argmax()])), 2.5, 1.3)
+    return np.split(roots, [1 + between.argmax()])
 
 
-def _roots(counts: Floats) -> Floats:
-    """Anscombe's transform: a Poisson count then has a variance of 1/4, whatever its rate."""
-    return np.sqrt(counts + 0.375)
-
-
-def _ramp(value: float | np.floating, none: float, full: float) -> float:
-    return min(max((float(value) - none) / (full - none), 0), 1)
+def _skew(values: Floats) -> float:
+    return float(np.mean((values - values.mean()) ** 3) / (values.std() ** 3 or 1))
