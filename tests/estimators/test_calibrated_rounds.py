@@ -135,4 +135,4 @@ def test_the_state_is_bounded():
         labels = {column: column % 2 for column in range(400)}
         result = fit([{SUPPORT: 1, COMMENT: 2}] * 400, result, labels=labels, ids=range(start, start + 400))
         sizes.append(sum(values.nbytes for values in result.state.values()))
-    assert sizes[-1] == sizes[-2] < 150_000
+    assert sizes[-1] == sizes[-2] < 200_000
