@@ -1,4 +1,4 @@
-"""Bluesky's Jetstream: posts, reposts, follows and deletes."""
+"""Commits to a Bluesky account: posts, reposts, follows and deletes."""
 
 from contextlib import suppress
 from typing import Annotated, Any, NotRequired
@@ -6,9 +6,10 @@ from typing import Annotated, Any, NotRequired
 from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
 from typing_extensions import TypedDict
 
+from streamtd.events.cards import with_title
 from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from streamtd.events.event import Event, Format, delete, follow, post
-from streamtd.events.fields import Id, Many, Scoped, Tag
+from streamtd.events.event import Event, delete, follow, post
+from streamtd.events.fields import Id, Many, Tag
 from streamtd.events.times import milliseconds
 
 _POSTS, _REPOSTS, _FOLLOWS = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
@@ -27,12 +28,6 @@ class Commit(TypedDict):
     record: NotRequired[Any]  # Any application may define a collection, with fields of its own.
 
 
-class Message(Scoped):
-    did: Id
-    time_us: int
-    commit: NotRequired[Commit | None]
-
-
 class Feature(TypedDict, total=False):
     uri: str  # Only links have one; mentions and tags don't.
 
@@ -43,6 +38,12 @@ class Facet(TypedDict, total=False):
 
 _QUOTED = AliasChoices(AliasPath("embed", "record", "uri"), AliasPath("embed", "record", "record", "uri"))
 _ATTACHED = AliasChoices(AliasPath("embed", "media", "$type"), AliasPath("embed", "$type"))
+_CARD = AliasChoices(AliasPath("embed", "external"), AliasPath("embed", "media", "external"))
+
+
+class Card(TypedDict, total=False):
+    uri: Tag
+    title: Tag
 
 
 class Post(TypedDict, total=False):
@@ -52,6 +53,7 @@ class Post(TypedDict, total=False):
     reply_to: Annotated[str, Field(validation_alias=AliasPath("reply", "parent", "uri"))]
     quoted: Annotated[str, Field(validation_alias=_QUOTED)]
     attached: Annotated[str, Field(validation_alias=_ATTACHED)]
+    card: Annotated[Card | None, Field(validation_alias=_CARD)]
 
 
 class Repost(TypedDict):
@@ -65,9 +67,9 @@ class Follow(TypedDict):
 _POST, _REPOST, _FOLLOW = (TypeAdapter[Any](schema) for schema in (Post, Repost, Follow))
 
 
-def _read(message: Message) -> list[Event]:
-    commit, author = message.get("commit"), message["did"]
-    if commit is None or commit["collection"] not in (_POSTS, _REPOSTS, _FOLLOWS):
+def read_commit(author: str, commit: Commit, seen: str | float) -> list[Event]:
+    """`seen` is when the relay saw it."""
+    if commit["collection"] not in (_POSTS, _REPOSTS, _FOLLOWS):
         return []
     collection, record = commit["collection"], commit.get("record")
     uri = f"at://{author}/{collection}/{commit['rkey']}"
@@ -79,7 +81,7 @@ def _read(message: Message) -> list[Event]:
         kind, flags, parent, text, language = REPOST, 0, _REPOST.validate_python(record)["original"], "", None
     else:
         kind, flags, parent, text, language = _read_post(_POST.validate_python(record))
-    return [post(kind, flags, uri, author, parent, "", _time(record, message["time_us"]), text, language)]
+    return [post(kind, flags, uri, author, parent, "", _time(record, milliseconds(seen)), text, language)]
 
 
 def _read_post(record: Post) -> tuple[int, int, str, str, str | None]:
@@ -92,16 +94,15 @@ def _read_post(record: Post) -> tuple[int, int, str, str, str | None]:
     features = (feature for facet in record.get("facets") or () for feature in facet.get("features", ()))
     linked = record.get("attached") == _LINK_CARD or any("uri" in feature for feature in features)
     flags = HAS_URL * linked | HAS_MEDIA * (record.get("attached") in _MEDIA)
-    return kind, flags, parent, record.get("text", ""), record.get("language")
+    text, card = record.get("text", ""), record.get("card")
+    if card and ".gif" not in (card.get("uri") or ""):  # An animation is sent as a card too.
+        text = with_title(text, card.get("title"))
+    return kind, flags, parent, text, record.get("language")
 
 
-def _time(record: Any, time_us: int) -> int:
-    seen = milliseconds(time_us)
+def _time(record: Any, seen: int) -> int:
     with suppress(ValueError):
         stated = milliseconds(str(record.get("createdAt")))
         if seen - _MOST_EARLY_MS <= stated <= seen + _MOST_LATE_MS:
             return stated
     return seen
-
-
-MESSAGE = Format("Bluesky", Message, _read, lambda record: "did" in record)

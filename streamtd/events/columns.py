@@ -17,6 +17,7 @@ EDIT = 5  # A further id of the post named by `parent`.
 DELETE = 6
 FOLLOW = 7  # `author` follows `id`.
 LABEL = 8  # On the post, assertion or source named by `id`.
+ERASE = 9  # The posts of `author` go, and so do any yet to come that are dated up to `time`.
 
 # Flags of a post.
 HAS_URL = 1
@@ -39,7 +40,7 @@ EVENT = np.dtype(
         ("author", "<i8"),
         ("parent", "<i8"),
         ("assertion", "<i8"),  # The producer's own cluster key.
-        ("time", "<i8"),  # Milliseconds since 1970; NO_TIME on all but posts.
+        ("time", "<i8"),  # Milliseconds since 1970; NO_TIME on all but posts and some erasures.
         ("record", "<i4"),  # Position of the record that this event came from.
         ("kind", "u1"),
         ("flags", "u1"),

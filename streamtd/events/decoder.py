@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from streamtd.core.errors import first_problem
 from streamtd.core.keys import NO_KEY, Keys, key_of, keys_of
 from streamtd.events.columns import DEFAULT_SCOPE, EVENT, LABEL, ON_ASSERTION, Decoded, Events
 from streamtd.events.event import ASSERTION, AUTHOR, FLAGS, ID, KIND, LANGUAGE, PARENT, TEXT, TIME, Event
 from streamtd.events.ids import parse_assertion_id
-from streamtd.events.labels import Label
-from streamtd.events.lenient import mend, parse
+from streamtd.events.labels import Label, read_label
+from streamtd.events.lenient import parse
 from streamtd.events.limits import PARSER_NESTING, Limits
 from streamtd.events.recognition import SMALL_RECORD, Look, Reading, big_look, second_look, small_look
 
@@ -96,7 +95,7 @@ class Decoder:
             parse(record, limits.nesting)
 
     def _scope(self, named: Any) -> str:
-        if named is None or named == "":
+        if named is None:
             return DEFAULT_SCOPE
         if type(named) not in (str, int):
             raise ValueError("scope: must be a string")
@@ -104,7 +103,8 @@ class Decoder:
 
 
 def check_scope(scope: str, limits: Limits) -> str:
-    """Return a valid name as it is. Raises ValueError with the reason."""
+    """The name without spaces round it, or the default for none. Raises ValueError with the reason."""
+    scope = scope.strip() or DEFAULT_SCOPE
     if len(scope) > limits.scope_length:
         raise ValueError(f"scope is longer than {limits.scope_length} characters (limits.scope_length)")
     if not scope.isprintable():
@@ -181,7 +181,5 @@ def _read_label(record: bytes) -> Reading:
 def _explain_label(record: bytes) -> Reading:
     if not record.strip():
         return None, []
-    try:
-        return _read_label(mend(parse(record)))
-    except ValidationError as error:
-        raise ValueError(first_problem(error)) from None
+    label = read_label(record)
+    return label.scope, [label.event()]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Final, NamedTuple
 
-from streamtd.events.columns import DELETE, ECHO, EDIT, FOLLOW, NO_TIME, ORIGINAL, REPOST
+from streamtd.events.columns import DELETE, ECHO, EDIT, ERASE, FOLLOW, NO_TIME, ORIGINAL, REPOST
 
 # Kind, flags, id, author, parent, assertion, time, text, language tag. A plain tuple: one is made for every event.
 Event = tuple[int, int, str, str, str, str, int, str, str | None]
@@ -65,6 +65,10 @@ def edit(new_id: str, first_id: str) -> Event:
 
 def delete(post_id: str) -> Event:
     return DELETE, 0, post_id, "", "", "", NO_TIME, "", None
+
+
+def erase(author: str, time: int = NO_TIME, flags: int = 0) -> Event:
+    return ERASE, flags, "", author, "", "", time, "", None
 
 
 def follow(follower: str, followee: str) -> Event:

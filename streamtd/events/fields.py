@@ -31,6 +31,7 @@ def _gap(number: float) -> None:
 
 
 _STRING = core.str_schema(strict=True)
+_TRIMMED = core.str_schema(strict=True, strip_whitespace=True)
 _INTEGER = core.int_schema(strict=True)
 _FLOAT = core.float_schema(strict=True)
 _NUMERIC_IDS = (
@@ -42,19 +43,21 @@ _GAPS = (core.none_schema(), core.no_info_after_validator_function(_gap, _FLOAT)
 Id = Annotated[
     str,
     _one_of(
-        "must be a non-empty string or an integer", core.str_schema(strict=True, min_length=1), *_NUMERIC_IDS
+        "must be a non-empty string or an integer",
+        core.str_schema(strict=True, strip_whitespace=True, min_length=1),
+        *_NUMERIC_IDS,
     ),
     WithJsonSchema({"type": ["string", "integer"], "minLength": 1}),
 ]
 OptionalId = Annotated[
     str | None,
-    _one_of("must be a string or an integer", _STRING, _GAPS[0], *_NUMERIC_IDS, _GAPS[1]),
+    _one_of("must be a string or an integer", _TRIMMED, _GAPS[0], *_NUMERIC_IDS, _GAPS[1]),
     WithJsonSchema({"type": ["string", "integer", "null"]}),
 ]
 Text = Annotated[
     str | None, _one_of("must be a string", _STRING, *_GAPS), WithJsonSchema({"type": ["string", "null"]})
 ]
-# A language tag is only a hint, so one that is no string is ignored.
+# A language tag or a link's title is only a hint, so one that is no string is ignored.
 Tag = Annotated[
     str | None,
     GetPydanticSchema(
@@ -69,6 +72,7 @@ Time = Annotated[
     WithJsonSchema({"type": ["string", "number"]}),
 ]
 Many = Annotated[list[Item], Field(fail_fast=True)]
+Some = Annotated[list[Item], Field(fail_fast=True, min_length=1)]
 
 
 class Unread(TypedDict):

@@ -2,8 +2,9 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from streamtd.core.errors import first_problem
 from streamtd.core.json import to_json
 from streamtd.events.columns import (
     DEFAULT_SCOPE,
@@ -18,6 +19,7 @@ from streamtd.events.columns import (
 from streamtd.events.event import Event
 from streamtd.events.fields import Id
 from streamtd.events.ids import parse_assertion_id
+from streamtd.events.lenient import check_ids, mend, parse
 
 TARGETS = {"post_id": ON_POST, "assertion_id": ON_ASSERTION, "source": ON_SOURCE}
 _VALUES = {True: LABEL_TRUE, False: LABEL_FALSE, None: 0}
@@ -37,7 +39,10 @@ class Label(BaseModel):
     def _fill_scope(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        fields = {name: value for name, value in given.items() if name == "label" or value not in ("", None)}
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        fields = {
+            name: value for name, value in trimmed.items() if name == "label" or value not in ("", None)
+        }
         if "assertion_id" in fields:
             scope, _ = parse_assertion_id(str(fields["assertion_id"]))
             if str(fields.get("scope", scope)) != scope:
@@ -78,3 +83,13 @@ class Label(BaseModel):
     def event(self) -> Event:
         name, value = self.target
         return LABEL, TARGETS[name] | _VALUES[self.label], value, "", "", "", NO_TIME, "", None
+
+
+def read_label(record: bytes) -> Label:
+    """The slow, forgiving way. Raises ValueError with the reason."""
+    try:
+        label = Label.model_validate_json(mend(parse(record)))
+    except ValidationError as error:
+        raise ValueError(first_problem(error)) from None
+    check_ids(record, label.scope, label.target[1])
+    return label

@@ -31,6 +31,15 @@ def parse(record: bytes, nesting: int = PARSER_NESTING) -> dict[str, Any]:
     raise too_deep
 
 
+def check_ids(record: bytes, *ids: object) -> None:
+    """Refuse ids that `parse` took bytes from: in Latin-1, José and Josè would become one account."""
+    if any("\ufffd" in str(identifier) for identifier in ids):
+        try:
+            record.decode()
+        except UnicodeDecodeError:
+            raise ValueError("an id or a scope is not UTF-8 text; save it as UTF-8") from None
+
+
 def mend(payload: Any) -> bytes:
     """Strictly valid JSON, with each half character replaced."""
     return _HALF_CHARACTER.sub("\ufffd", json.dumps(payload, ensure_ascii=False)).encode()

@@ -1,11 +1,12 @@
-"""Mastodon: statuses, bare or inside a message of the streaming API."""
+"""Mastodon and servers with its API: statuses, bare or inside a message of the streaming API."""
 
 import re
-from typing import Annotated, Any, Required
+from typing import Annotated, Any, Literal, Required, cast
 
 from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
 from typing_extensions import TypedDict
 
+from streamtd.events.cards import with_title
 from streamtd.events.columns import EMBEDDED, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, delete, post, unescape
 from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Time, Unread
@@ -19,12 +20,25 @@ _ANCHOR = re.compile(r"<a\s[^<>]*>(?:<span[^<>]*>)?([@#]?)")
 _QUOTE_FALLBACK = re.compile(r'<(p|span) class="quote-inline">.{0,1000}?</a>', re.DOTALL)  # "RE: <link>"
 _HOST = re.compile(r"https?://([^/]+)")
 
-_QUOTED_ID = AliasChoices(AliasPath("quote", "quoted_status_id"), AliasPath("quote", "quoted_status", "id"))
+_OPEN = (None, "public", "unlisted")  # Servers add narrower circles of their own, such as "local" and "list".
+_EVENTS = ("update", "status.update")
+
+# Mastodon wraps a quoted status. Akkoma gives it bare, and Pleroma under a key of its own.
+_QUOTED = AliasChoices(AliasPath("quote", "quoted_status"), AliasPath("pleroma", "quote"), "quote")
+_QUOTED_ID = AliasChoices(
+    AliasPath("quote", "quoted_status_id"), "quote_id", AliasPath("pleroma", "quote_id")
+)
 
 
 class Account(TypedDict, total=False):
     acct: Required[Id]
     url: str | None
+
+
+class Stub(TypedDict, total=False):
+    """A quote that comes without the status it quotes."""
+
+    id: OptionalId
 
 
 class Status(Scoped, total=False):
@@ -35,15 +49,17 @@ class Status(Scoped, total=False):
     spoiler_text: str | None
     language: Tag
     visibility: str | None
+    local_only: bool | None
+    title: Annotated[Tag, Field(validation_alias=AliasPath("card", "title"))]
     in_reply_to_id: OptionalId
     media_attachments: Many[Unread] | None
     reblog: "Status | None"
-    quoted: Annotated["Status | None", Field(validation_alias=AliasPath("quote", "quoted_status"))]
+    quoted: Annotated["Status | Stub | None", Field(validation_alias=_QUOTED, union_mode="left_to_right")]
     quoted_id: Annotated[OptionalId, Field(validation_alias=_QUOTED_ID)]
 
 
 class Message(Scoped, total=False):
-    event: Required[str]
+    event: Required[Literal["update", "status.update", "delete"]]
     payload: Required[Any]
 
 
@@ -52,22 +68,23 @@ _ID = TypeAdapter[str](Id)
 
 
 def _read(status: Status, flags: int = 0) -> list[Event]:
-    if status.get("visibility") == "direct":  # A private message must not become the text of a verdict.
+    if status.get("visibility") not in _OPEN or status.get("local_only"):
         return []
     boosted = status.get("reblog")
     carried = boosted or status.get("quoted")
-    events = _read(carried, EMBEDDED) if carried else []
+    events = _read(cast(Status, carried), EMBEDDED) if carried and "account" in carried else []
     if boosted:
         kind, parent = REPOST, boosted["id"]
     elif parent := status.get("in_reply_to_id") or "":
         kind = REPLY
     else:
-        parent = status.get("quoted_id") or ""
+        parent = status.get("quoted_id") or (carried and carried.get("id")) or ""
         kind = QUOTE if parent else ORIGINAL
     text = ""
     if not boosted:
         markup = _QUOTE_FALLBACK.sub("", status["content"] or "")
-        text = unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip() or status.get("spoiler_text") or ""
+        text = unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip()
+        text = f"{status.get('spoiler_text') or ''}\n{with_title(text, status.get('title'))}".strip()
         linked = "" in _ANCHOR.findall(markup)  # Mentions and tags are anchors too.
         flags |= HAS_URL * linked | HAS_MEDIA * bool(status.get("media_attachments"))
     author, time = _address(status["account"]), milliseconds(status["created_at"])
@@ -84,12 +101,12 @@ def _read_message(message: Message) -> list[Event]:
     payload = message["payload"]
     if message["event"] == "delete":
         return [delete(_ID.validate_python(payload))]
-    if message["event"] not in ("update", "status.update"):
-        return []
     if isinstance(payload, str):  # JSON inside a string, as the server sends it.
         return _read(_STATUS.validate_json(mend(parse(payload.encode()))))
     return _read(_STATUS.validate_python(payload))
 
 
 STATUS = Format("Mastodon", Status, _read, lambda record: "account" in record)
-MESSAGE = Format("Mastodon", Message, _read_message, lambda record: "event" in record and "payload" in record)
+MESSAGE = Format(
+    "Mastodon", Message, _read_message, lambda record: record.get("event") in _EVENTS and "payload" in record
+)

@@ -1,13 +1,15 @@
 """streamtd's own event form."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Required
 
 from pydantic import Field, TypeAdapter
 
 from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from streamtd.events.event import LINK, Event, Format, delete, follow, post, unescape
+from streamtd.events.event import LINK, Event, Format, delete, erase, follow, post, unescape
 from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Text, Time
 from streamtd.events.times import milliseconds
+from streamtd.events.tweets import is_placeholder
 
 
 class Post(Scoped, total=False):
@@ -42,8 +44,15 @@ class Follow(Scoped):
     followee: Id
 
 
+class Erase(Scoped):
+    """The account's posts stop counting, and its texts and its record go."""
+
+    type: Literal["erase"]
+    author: Id
+
+
 def event_schema() -> dict[str, Any]:
-    schema = TypeAdapter(Post | Delete | Follow).json_schema()
+    schema = TypeAdapter(Post | Delete | Follow | Erase).json_schema()
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "streamtd event", **schema}
 
 
@@ -57,6 +66,8 @@ def _read_post(fields: Post) -> list[Event]:
     else:
         kind, parent = ORIGINAL, ""
     text = fields.get("text") or ""
+    if "Learn more" in text and is_placeholder(text):
+        return []
     flags = HAS_MEDIA if fields.get("media") else 0
     if fields.get("urls") or ("://" in text and LINK.search(text)):
         flags |= HAS_URL
@@ -68,13 +79,11 @@ def _read_post(fields: Post) -> list[Event]:
     ]
 
 
+def _typed(name: str, schema: Any, read: Callable[[Any], Event]) -> Format:
+    return Format(name, schema, lambda fields: [read(fields)], lambda record: record.get("type") == name)
+
+
 POST = Format("post", Post, _read_post, lambda record: not record.keys().isdisjoint(Post.__annotations__))
-DELETION = Format(
-    "delete", Delete, lambda fields: [delete(fields["id"])], lambda record: record.get("type") == "delete"
-)
-FOLLOWING = Format(
-    "follow",
-    Follow,
-    lambda fields: [follow(fields["follower"], fields["followee"])],
-    lambda record: record.get("type") == "follow",
-)
+DELETION = _typed("delete", Delete, lambda fields: delete(fields["id"]))
+FOLLOWING = _typed("follow", Follow, lambda fields: follow(fields["follower"], fields["followee"]))
+ERASURE = _typed("erase", Erase, lambda fields: erase(fields["author"]))

@@ -2,25 +2,43 @@
 
 import re
 from collections.abc import Collection
+from typing import Annotated
 
+from pydantic import AliasChoices, AliasPath, Field
 from typing_extensions import TypedDict
 
+from streamtd.events.cards import with_title
 from streamtd.events.columns import HAS_MEDIA, HAS_URL
-from streamtd.events.event import ID, LINK, Event, edit
-from streamtd.events.fields import Many, Unread
+from streamtd.events.event import ID, LINK, Event, edit, unescape
+from streamtd.events.fields import Many, Tag, Unread
 
 _STATUS_LINK = re.compile(
     r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:i/web|\w+)/status(?:es)?/(\d+)(/photo|/video)?"
+)
+_PLACEHOLDER = re.compile(
+    r"(?:RT @\w+: )?(?:This (?i:tweet|post)(?: from @\w+)?|@?\w*['’]s account) "
+    r"(?:has been withheld|is temporarily unavailable because)\b.*Learn more\.?(?: https?://\S+)?"
 )
 
 
 class Link(TypedDict, total=False):
     expanded_url: str | None
+    title: Annotated[Tag, Field(validation_alias=AliasChoices("title", AliasPath("unwound", "title")))]
 
 
 class Entities(TypedDict, total=False):
     urls: Many[Link] | None
     media: Many[Unread] | None
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether X put this in the place of a text that it withholds."""
+    return "Learn more" in text and _PLACEHOLDER.fullmatch(text) is not None
+
+
+def words(text: str, entities: Entities | None) -> str:
+    links = entities.get("urls") if entities else None
+    return with_title(unescape(text), links[-1].get("title")) if links else unescape(text)
 
 
 def features(text: str, entities: Entities | None, media: bool, post_id: str, quoted_id: str) -> int:

@@ -1,15 +1,16 @@
-"""X API v2: stream messages, pages with `includes`, twarc's flattened tweets, and compliance notices."""
+"""X API v2: stream messages, pages with `includes`, and twarc's flattened tweets."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Required
+from typing import Annotated, Any, Required
 
 from pydantic import AliasChoices, AliasPath, Field
+from typing_extensions import TypedDict
 
 from streamtd.events.columns import EMBEDDED, ORIGINAL, QUOTE, REPLY, REPOST
-from streamtd.events.event import Event, Format, delete, edit, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Time
+from streamtd.events.event import Event, Format, post
+from streamtd.events.fields import Id, Many, OptionalId, Scoped, Some, Tag, Time
 from streamtd.events.times import milliseconds
-from streamtd.events.tweets import Entities, features, with_edit
+from streamtd.events.tweets import Entities, features, is_placeholder, with_edit, words
 
 # The first that is present decides.
 _KINDS = {"retweeted": REPOST, "reposted": REPOST, "replied_to": REPLY, "quoted": QUOTE}
@@ -39,6 +40,8 @@ class _Common(Scoped, total=False):
     id: Required[Id]
     created_at: Time
     lang: Tag
+    withheld: Annotated[bool | None, Field(validation_alias=AliasPath("withheld", "copyright"))]
+    protected: Annotated[bool | None, Field(validation_alias=AliasPath("author", "protected"))]
     entities: Annotated[Entities | None, Field(validation_alias=_fullest("entities"))]
     media_keys: Annotated[Many[str] | None, Field(validation_alias=AliasPath("attachments", "media_keys"))]
     first_id: Annotated[OptionalId, _at("edit_history_tweet_ids", 0)]
@@ -58,8 +61,19 @@ class Tweet(_Common):
     text: _Text
 
 
+class User(TypedDict, total=False):
+    id: Any
+    protected: bool | None
+    data: "User"  # The Activity stream may wrap one.
+
+
+class Includes(TypedDict, total=False):
+    tweets: Annotated[Many[Mention], _at("tweets")]
+    users: Many[User] | None
+
+
 class _Response(Scoped, total=False):
-    included: Annotated[Many[Mention], _at("includes", "tweets")]
+    includes: Includes | None
 
 
 class Message(_Response):
@@ -67,22 +81,11 @@ class Message(_Response):
 
 
 class Page(_Response):
-    data: Many[Tweet]
+    data: Some[Tweet]
 
 
-class Deletion(Scoped):
-    id: Annotated[Id, Field(validation_alias=AliasPath("data", "delete", "tweet", "id"))]
-
-
-class Edit(Scoped):
-    id: Annotated[Id, Field(validation_alias=AliasPath("data", "tweet_edit", "tweet", "id"))]
-    first_id: Annotated[Id, Field(validation_alias=AliasPath("data", "tweet_edit", "initial_tweet_id"))]
-
-
-class BatchResult(Scoped, total=False):
-    id: Required[Id]
-    action: Required[Literal["delete"]]
-    reason: str | None
+def read_tweets(tweets: list[Tweet], includes: Includes | None) -> list[Event]:
+    return _Thread(tweets, includes or {}).events
 
 
 class _Thread:
@@ -90,10 +93,12 @@ class _Thread:
 
     _DEPTH = 8  # A page can hold a long chain of replies. Those left out here follow in their own turn.
 
-    def __init__(self, tweets: list[Tweet], included: list[Mention]) -> None:
+    def __init__(self, tweets: list[Tweet], includes: Includes) -> None:
         self.events: list[Event] = []
         self._main = {tweet["id"]: tweet for tweet in tweets}
-        self._included = {tweet["id"]: tweet for tweet in included}
+        self._included = {tweet["id"]: tweet for tweet in includes.get("tweets", ())}
+        users = (user.get("data", user) for user in includes.get("users") or ())
+        self._protected = {str(user.get("id")) for user in users if user.get("protected")}
         self._seen: set[str] = set()
         for tweet in sorted(tweets, key=_time):
             self._add(tweet, 0)
@@ -103,6 +108,9 @@ class _Thread:
         if post_id in self._seen:
             return
         self._seen.add(post_id)
+        hidden = tweet.get("protected") or tweet.get("withheld") or tweet["author_id"] in self._protected
+        if hidden or is_placeholder(tweet["text"]):
+            return  # As it has been seen, no retweet's text stands in for it.
         parents = {}
         for mention in tweet.get("referenced_tweets") or ():
             parents[mention.get("type")] = mention["id"]
@@ -112,7 +120,7 @@ class _Thread:
         kind, parent = next(((_KINDS[how], parents[how]) for how in _KINDS if how in parents), (ORIGINAL, ""))
         text, flags = "", 0 if post_id in self._main else EMBEDDED
         if not (kind == REPOST and parent in self._seen):
-            text, media = unescape(tweet["text"]), bool(tweet.get("media_keys"))
+            text, media = words(tweet["text"], tweet.get("entities")), bool(tweet.get("media_keys"))
             flags |= features(text, tweet.get("entities"), media, post_id, parents.get("quoted", ""))
         first_id = tweet.get("first_id") or post_id
         first_version = post(
@@ -130,12 +138,6 @@ def _time(tweet: Tweet | Mention) -> int:
     return (int(tweet["id"]) >> 22) + _SNOWFLAKE_EPOCH
 
 
-def _read_batch_result(result: BatchResult) -> list[Event]:
-    return (
-        [] if result.get("reason") == "scrub_geo" else [delete(result["id"])]
-    )  # Only the place is withdrawn.
-
-
 def _holds_tweet(data: Any) -> bool:
     return isinstance(data, dict) and ("text" in data or "author_id" in data)
 
@@ -144,34 +146,16 @@ def _resembles_page(record: Mapping[str, Any]) -> bool:
     return isinstance(record.get("data"), list) and any(map(_holds_tweet, record["data"]))
 
 
-def _has_notice(record: Mapping[str, Any], name: str) -> bool:
-    return isinstance(record.get("data"), dict) and name in record["data"]
-
-
 MESSAGE = Format(
     "X v2",
     Message,
-    lambda message: _Thread([message["data"]], message.get("included", [])).events,
+    lambda message: read_tweets([message["data"]], message.get("includes")),
     lambda record: _holds_tweet(record.get("data")),
 )
-PAGE = Format(
-    "X v2", Page, lambda page: _Thread(page["data"], page.get("included", [])).events, _resembles_page
-)
+PAGE = Format("X v2", Page, lambda page: read_tweets(page["data"], page.get("includes")), _resembles_page)
 TWEET = Format(
     "X v2",
     Tweet,
-    lambda tweet: _Thread([tweet], []).events,
+    lambda tweet: read_tweets([tweet], None),
     lambda record: "author_id" in record or isinstance(record.get("author"), dict),
-)
-DELETION = Format(
-    "X v2", Deletion, lambda notice: [delete(notice["id"])], lambda record: _has_notice(record, "delete")
-)
-EDITING = Format(
-    "X v2",
-    Edit,
-    lambda notice: [edit(notice["id"], notice["first_id"])],
-    lambda record: _has_notice(record, "tweet_edit"),
-)
-BATCH_RESULT = Format(
-    "X v2", BatchResult, _read_batch_result, lambda record: record.get("action") == "delete"
 )

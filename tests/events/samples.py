@@ -31,6 +31,12 @@ def commit(collection, operation="create", **record):
     return {"did": "did:plc:a", "time_us": WHEN_MS * 1000 + 2_000_000, "kind": "commit", "commit": body}
 
 
+def frame(kind, **fields):
+    """Of Jetstream's second version."""
+    name = f"network.bsky.jetstream.subscribeEvents#{kind}"
+    return {"$type": "message", "payload": {"$type": name, "did": "did:plc:a", "time": WHEN, **fields}}
+
+
 def status(id="1", content="<p>Bridge is down</p>", **fields):
     account = {"id": "5", "acct": "ann", "url": "https://town.example/@ann"}
     return {"id": id, "created_at": WHEN, "account": account, "content": content, "reblog": None, **fields}

@@ -2,7 +2,7 @@ import pytest
 
 from streamtd.core.keys import key_of
 from streamtd.events.columns import DELETE, FOLLOW, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from tests.events.samples import WHEN_MS, commit, decode, only, reason
+from tests.events.samples import WHEN_MS, commit, decode, frame, only, reason
 
 OTHER = {"uri": "at://did:plc:b/app.bsky.feed.post/p"}
 IMAGES = {"$type": "app.bsky.embed.images"}
@@ -51,6 +51,37 @@ def test_follow():
 @pytest.mark.parametrize("stated", ["2099-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "soon", None])
 def test_implausible_time_gives_way_to_the_relay(stated):
     assert only(commit("feed.post", createdAt=stated)).time == WHEN_MS + 2000
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        commit("feed.post", text="No", langs=["pt"], reply={"parent": OTHER}),
+        commit("feed.repost", subject=OTHER),
+        commit("feed.post", "delete"),
+        commit("graph.follow", subject="did:plc:b"),
+    ],
+)
+def test_both_versions_give_the_same(message):
+    assert only(frame("commit", **message["commit"])) == only(message)
+
+
+@pytest.mark.parametrize(
+    ("own_text", "uri", "text"),
+    [
+        ("", "https://a.example", "Bridge is down"),
+        (
+            "Look at this a.example/bri... #news",
+            "https://a.example",
+            "Look at this a.example/bri... #news\nBridge is down",
+        ),
+        ("The ferry is cancelled as well", "https://a.example", "The ferry is cancelled as well"),
+        ("ha", "https://a.example/cat.gif?hh=200", "ha"),
+    ],
+)
+def test_a_link_card_speaks_for_a_post_with_little_to_say(own_text, uri, text):
+    card = {"$type": "app.bsky.embed.external", "external": {"uri": uri, "title": "Bridge is down"}}
+    assert only(commit("feed.post", text=own_text, embed=card)).text == text
 
 
 def test_the_rest_is_skipped():

@@ -5,7 +5,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamtd.events.decoder import Decoder
-from tests.events.samples import commit, decode, encode, listed, only, own, reason, status, tweet, tweet_v2
+from tests.events.samples import (
+    commit,
+    decode,
+    encode,
+    frame,
+    listed,
+    only,
+    own,
+    reason,
+    status,
+    tweet,
+    tweet_v2,
+)
 
 PAYLOADS = [
     own(text="RT @ann: Down", urls=["u"], media=True, scope="a", reply_to="2"),
@@ -22,6 +34,12 @@ PAYLOADS = [
     {"event": "update", "payload": json.dumps(status())},
     {"post_id": "1", "label": True, "scope": "a"},
     {"limit": {}},
+    frame("commit", **commit("feed.post", embed={"external": {"uri": "u", "title": "Down"}})["commit"]),
+    frame("account", account={"active": False, "status": "deleted"}),
+    {"data": {"event_type": "post.create", "payload": tweet_v2(), "includes": {"users": [{"id": "8"}]}}},
+    {"data": {"user_delete": {"user": {"id": "70"}, "event_at": 1}}},
+    {"data": [{"tweet_count": 1}], "meta": {}},
+    {"event": "notification", "payload": "{}"},
 ]
 ODD_VALUES = [
     None,

@@ -49,7 +49,7 @@ def test_key_is_unique_per_scope_and_target():
         ({"post_id": "1", "source": "u7", "label": True}, "exactly one"),
         ({"assertion_id": "12", "label": True}, "16 hex digits"),
         ({"assertion_id": assertion_id("a", 1), "scope": "b", "label": True}, "scope differs"),
-        ({"post_id": "1", "scope": "a\n", "label": True}, "control"),
+        ({"post_id": "1", "scope": "a\nb", "label": True}, "control"),
         (own(), "label: Field required"),
         (b"{", "not JSON"),
     ],

@@ -4,7 +4,7 @@ import pytest
 
 from streamtd.core.keys import key_of
 from streamtd.events.columns import DELETE, EMBEDDED, HAS_MEDIA, HAS_URL, QUOTE, REPLY, REPOST
-from tests.events.samples import decode, events_of, only, status
+from tests.events.samples import events_of, only, status
 
 TAG = '<a href="https://town.example/tags/news" class="mention hashtag" rel="tag">#<span>news</span></a>'
 LINK = '<a href="https://a.example/b"><span class="invisible">https://</span><span>a.example/b</span></a>'
@@ -58,5 +58,22 @@ def test_half_an_emoji_inside_a_streaming_message():
     )
 
 
-def test_direct_messages_and_notifications_are_skipped():
-    assert decode(status(visibility="direct"), {"event": "notification", "payload": "{}"}).skipped == 2
+@pytest.mark.parametrize(
+    ("fields", "embedded"),
+    [
+        ({"quote": {"state": "accepted", "quoted_status_id": "1"}}, []),
+        ({"quote_id": "1", "quote": status()}, ["1"]),
+        ({"quote_id": "1", "quote": None}, []),
+        ({"quote": status()}, ["1"]),
+        ({"pleroma": {"quote_id": "1", "quote": status()}}, ["1"]),
+        ({"pleroma": {"quote_id": "1", "quote": None}}, []),
+    ],
+)
+def test_each_servers_quote_keeps_its_parent(fields, embedded):
+    *carried, quote = events_of(status("2", "Not so", **fields))
+    assert ([event.id for event in carried], quote.kind, quote.parent) == (embedded, QUOTE, key_of("1"))
+
+
+def test_a_content_warning_and_a_link_card_are_part_of_the_text():
+    event = only(status(content=LINK, spoiler_text="Hoax", card={"title": "Bridge is down"}))
+    assert event.text == "Hoax\nhttps://a.example/b\nBridge is down"

@@ -1,8 +1,18 @@
 import pytest
 
 from streamtd.core.keys import key_of
-from streamtd.events.columns import DELETE, EDIT, EMBEDDED, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from tests.events.samples import WHEN_MS, decode, events_of, only, reason, tweet, tweet_v2
+from streamtd.events.columns import (
+    EDIT,
+    EMBEDDED,
+    FOLLOW,
+    HAS_MEDIA,
+    HAS_URL,
+    ORIGINAL,
+    QUOTE,
+    REPLY,
+    REPOST,
+)
+from tests.events.samples import WHEN_MS, events_of, only, reason, tweet, tweet_v2
 
 
 def links(*urls):
@@ -118,35 +128,23 @@ def test_v2_time_comes_from_the_id_but_the_author_is_needed():
     assert reason({"data": bare}) == "X v2: data.author_id: Field required"
 
 
-@pytest.mark.parametrize(
-    "payload",
-    [
-        {"delete": {"status": {"id": 1, "id_str": "1", "user_id": 70}}},
-        {"data": {"delete": {"tweet": {"id": "1", "author_id": "70"}}}},
-        {"id": "1", "action": "delete", "created_at": "2019-09-06T17:25:54Z", "reason": "deleted"},
-    ],
-)
-def test_deletes(payload):
-    assert outline(payload) == [(DELETE, "1", "", 0)]
-
-
 def test_v2_edit_notice():
     event = only({"data": {"tweet_edit": {"tweet": {"id": "2"}, "initial_tweet_id": "1"}}})
     assert (event.kind, event.id, event.parent) == (EDIT, "2", key_of("1"))
 
 
-@pytest.mark.parametrize(
-    "notice",
-    [
-        {"limit": {"track": 3}},
-        {"delete": {"favorite": {"tweet_id": 1, "user_id": 70}}},
-        {"data": [{"start": "2021", "tweet_count": 3}] * 20, "meta": {}},
-        {"data": {"user_protect": {"user": {"id": "70"}}}},
-        {"meta": {"result_count": 0}},
-        {"errors": [{"title": "operational-disconnect"}]},
-        {"id": "1", "action": "delete", "reason": "scrub_geo"},
-    ],
-)
-def test_notices_are_skipped(notice):
-    decoded = decode(notice)
-    assert (decoded.scopes, decoded.skipped, decoded.rejected) == ({}, 1, [])
+@pytest.mark.parametrize("name", ["post.create", "post.mention.create"])
+def test_activity_stream_gives_posts_with_what_they_include(name):
+    data = {"event_uuid": "7", "event_type": name, "payload": RETWEET, "includes": {"tweets": [tweet_v2()]}}
+    assert outline({"data": data}) == [(ORIGINAL, "1", "Bridge is down", EMBEDDED), (REPOST, "2", "", 0)]
+
+
+def test_activity_stream_gives_follows():
+    users = {"source": {"data": {"id": "8"}}, "target": {"id": "70"}}
+    event = only({"data": {"event_type": "follow.follow", "payload": users}})
+    assert (event.kind, event.author, event.id) == (FOLLOW, "8", "70")
+
+
+def test_a_bare_link_states_its_title():
+    entities = {"urls": [{"expanded_url": "https://a.example", "title": "Bridge is down"}]}
+    assert only(tweet_v2(text="https://t.co/a", entities=entities)).text == "https://t.co/a\nBridge is down"
