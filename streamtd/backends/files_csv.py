@@ -11,6 +11,7 @@ from streamtd.backends.files_source import FileError
 Row = tuple[int, dict[str, str]]  # The line it starts on, and its cells by column.
 
 _SEPARATORS = ",;\t|"
+_NO_VALUE = frozenset({"", "null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "[]"})
 _NOT_A_NAME = re.compile(r"[\W_]+")
 
 
@@ -27,6 +28,11 @@ class Header(NamedTuple):
     separator: str
     cells: list[str]
     names: list[str]
+
+
+def has_value(column: str, cell: str) -> bool:
+    """For an optional column. A scope called NA is North America or Namibia."""
+    return cell.lower() not in _NO_VALUE or (column == "scope" and cell.lower() == "na")
 
 
 def read_header(line: bytes, layout: Layout) -> Header | None:

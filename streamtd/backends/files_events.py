@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from streamtd.backends.files_csv import Layout, Row
+from streamtd.backends.files_csv import Layout, Row, has_value
 from streamtd.backends.files_dates import DateColumn
 from streamtd.backends.files_json import Batch
 from streamtd.backends.files_source import FileError
 from streamtd.core.json import to_json
 from streamtd.events.lenient import mend
+from streamtd.events.misnamed import advice, misnamed
 
 _IDS = ("id", "author", "repost_of", "reply_to", "quote_of", "follower", "followee")
 _OPTIONAL = ("repost_of", "reply_to", "quote_of", "assertion", "scope", "type", "urls", "media", "lang")
-_NO_VALUE = frozenset({"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "[]"})
 _URL = re.compile(r"""[^\s"'\[\],;|]+""")
 _MOST_UNDECIDED_ROWS = 100_000  # Rows held back until a date shows whether day or month comes first.
 
@@ -23,7 +23,7 @@ EVENTS = Layout(
     is_header=lambda names: (
         names >= {"id", "author", "created_at"}
         or names >= {"follower", "followee"}
-        or names == {"type", "id"}
+        or names in ({"type", "id"}, {"type", "author"})
     ),
     expected="id, author and created_at",
 )
@@ -34,6 +34,7 @@ def event_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
     held: list[Row] = []
     try:
         for rows in batches:
+            _check_names(rows)
             held += rows
             times = [fields.get("created_at", "") for _, fields in rows]
             dates.learn(times)
@@ -44,6 +45,20 @@ def event_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
         yield from _records(held, dates)
         raise
     yield from _records(held, dates)
+
+
+def _check_names(rows: list[Row]) -> None:
+    """Without its text or its parent, a post would count as something that it is not."""
+    posts = [cells for _, cells in rows if not has_value("repost_of", cells.get("repost_of", ""))]
+    columns = set[str]().union(*posts)
+    samples = {
+        name: max(
+            (cell for cells in posts if has_value(name, cell := cells.get(name, ""))), key=len, default=""
+        )
+        for name in sorted(columns.difference(EVENTS.columns))
+    }
+    if "author" in columns and (found := misnamed(samples, columns)):
+        raise FileError(advice(found, "column"))
 
 
 def _records(rows: list[Row], dates: DateColumn) -> Iterator[Batch]:
@@ -61,7 +76,7 @@ def _event(cells: dict[str, str], line: int, dates: DateColumn) -> dict[str, Any
     event: dict[str, Any] = {
         name: cell
         for name, cell in cells.items()
-        if cell and name in EVENTS.columns and not (name in _OPTIONAL and cell.lower() in _NO_VALUE)
+        if cell and name in EVENTS.columns and (name not in _OPTIONAL or has_value(name, cell))
     }
     if "created_at" in event:
         event["created_at"] = dates.standard(event["created_at"], line)

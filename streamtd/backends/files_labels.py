@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from streamtd.backends.files_csv import Layout, Row
+from streamtd.backends.files_csv import Layout, Row, has_value
 from streamtd.backends.files_detect import read_batches
 from streamtd.backends.files_events import as_record
 from streamtd.backends.files_json import Batch
 from streamtd.backends.files_source import FileError, open_source
-from streamtd.core.errors import first_problem
-from streamtd.events.labels import TARGETS, Label
+from streamtd.events.labels import TARGETS, Label, read_label
 from streamtd.events.lenient import parse
 from streamtd.events.limits import Limits
 
@@ -43,14 +40,14 @@ def read_label_table(path: str | Path) -> list[tuple[Label, dict[str, Any]]]:
 
 def _label_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
     for rows in batches:
+        for _, cells in rows:
+            if not has_value("scope", cells.get("scope", "")):
+                cells.pop("scope", None)
         yield [as_record(cells) for _, cells in rows], [line for line, _ in rows]
 
 
 def _label(record: bytes, line: int, limits: Limits) -> tuple[Label, dict[str, Any]]:
     try:
-        fields = parse(record, limits.nesting)
-        return Label.model_validate(fields), fields
-    except ValidationError as error:
-        raise FileError(f"line {line}: {first_problem(error)}") from None
+        return read_label(record), parse(record, limits.nesting)
     except ValueError as error:
         raise FileError(f"line {line}: {error}") from None

@@ -46,8 +46,9 @@ def run(arguments: Namespace, settings: Settings) -> None:
         Path(arguments.plots).mkdir(parents=True, exist_ok=True)
 
     trial, recording = Trial(settings), Recording()
+    files = FileInput(trial.toolkit)
     with progress_bar("Reading") as progress:
-        batches = FileInput(trial.toolkit).batches(arguments.files, progress)
+        batches = files.batches(arguments.files, progress)
         trial.add(recording.keep(batches) if arguments.time_ordered or arguments.plots else batches)
     answers = _present(trial, answers)
     draws = label_draws(len(answers), arguments.label_share, arguments.draws, arguments.seed)
@@ -62,6 +63,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
     if not table["always true"].scored:
         raise UserError("no answer is left to score: lower --label-share")
     print(_json_lines(table) if arguments.json else _text(table), flush=True)
+    files.log_summary()
 
     if arguments.plots:
         from streamtd.evaluation import plots

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from streamtd.backends.files import read_records
+from streamtd.backends.files_order import oldest_first, record_times
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.sending import Outgoing, send_all
 from streamtd.backends.kafka.topics import ensure_topics
@@ -35,16 +36,14 @@ def run(arguments: Namespace, settings: Settings) -> None:
         )
     except ValueError as error:
         raise UserError(f"--{error}") from None
-    clients, pace = (
-        Clients(settings.kafka),
-        arguments.speed and Pace(Decoder(settings.limits), arguments.speed),
-    )
+    clients, decoder = Clients(settings.kafka), Decoder(settings.limits)
+    pace = arguments.speed and Pace(decoder, arguments.speed)
     sent, too_large = 0, []
     with clients.errors_explained(), progress_bar("Feeding") as progress:
         topic = ensure_topics(clients, settings, ["input"])["input"]
         with clients.producer() as producer:
             for done, path in enumerate(arguments.files):
-                for chunk in read_records(path, settings.limits):
+                for chunk in oldest_first(read_records(path, settings.limits), decoder):
                     most = settings.limits.record_bytes
                     records = [record for record in chunk.records if len(record) <= most]
                     if len(records) < len(chunk.records):
@@ -88,9 +87,7 @@ class Pace:
 
     def _times(self, records: list[bytes]) -> np.ndarray:
         """When each record is due. A time counts if a neighbour agrees, so one stray date holds nothing up."""
-        times = np.full(len(records), NO_TIME)
-        for events in self._decoder.decode(records).scopes.values():
-            np.maximum.at(times, events.rows["record"], events.rows["time"])
+        times = record_times(self._decoder.decode(records), len(records))
         dated = np.flatnonzero(times != NO_TIME)
         if len(dated) > 2:
             own = times[dated]

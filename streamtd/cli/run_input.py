@@ -1,5 +1,6 @@
 """`streamtd run --input`."""
 
+import logging
 import sys
 import threading
 from argparse import Namespace
@@ -8,10 +9,14 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from streamtd.backends.files import Chunk, read_labels, read_records
+from streamtd.backends.files_order import oldest_first
 from streamtd.cli.progress import progress_bar
 from streamtd.daemon.standalone import standalone
+from streamtd.events.decoder import Decoder
 from streamtd.settings import Settings
 from streamtd.verdicts.model import Update
+
+log = logging.getLogger(__name__)
 
 
 def run_input(arguments: Namespace, settings: Settings, stop: threading.Event) -> None:
@@ -20,12 +25,16 @@ def run_input(arguments: Namespace, settings: Settings, stop: threading.Event) -
         Path(path).stat()  # A missing file is reported before anything is started.
     labels = read_labels(arguments.labels) if arguments.labels else []
     keeps_state = getattr(arguments, "state.dir") is not None
+    if not keeps_state and "dir" in settings.state.model_fields_set:
+        log.warning(
+            "state.dir is set, but with --input nothing is read from it or kept in it: pass --state-dir to use it"
+        )
     # A bar would be torn up by verdicts on the same terminal.
     bar = nullcontext(lambda _: None) if sys.stdout.isatty() else progress_bar("Replaying")
     with standalone(settings, keeps_state, print_updates) as (replay, _), bar as progress:
 
         def read() -> Iterator[Chunk]:
-            for chunk in read_records(path, settings.limits):
+            for chunk in oldest_first(read_records(path, settings.limits), Decoder(settings.limits)):
                 yield chunk
                 if chunk.progress is not None:
                     progress(chunk.progress)

@@ -44,6 +44,7 @@ class Replay:
         self._stored = Checkpoint(0, 0, "", b"")
         self._bookmark = Bookmark()
         self._next_commit = 0.0
+        self._late = 0
         self._unscored_since: float | None = None
         if store and self._state:
             store.require(layout_for(toolkit.settings, None))
@@ -77,6 +78,7 @@ class Replay:
         else:
             self._commit()
         self._files.finish()
+        self._files.log_summary(self._late)
 
     def _read_all(self, name: str, chunks: Iterable[Chunk | None], stop: threading.Event) -> None:
         last_live_round = 0.0
@@ -142,6 +144,7 @@ class Replay:
             except FencedError:
                 raise SystemExit("streamtd: another process took over the state, or Redis lost it") from None
         self._holdings.report(harvest)
+        self._late += harvest.counts["late"]
         self._next_commit = time.monotonic() + max(_COMMIT_SECONDS, 4 * (time.monotonic() - started))
         self._send(harvest.updates)
 

@@ -15,7 +15,7 @@ from streamtd.backends.files_source import split_lines
 from streamtd.core.errors import UserError
 from streamtd.events.labels import Label
 from streamtd.events.limits import Limits
-from tests.events.samples import WHEN, WHEN_MS, encode, events_of, own, reason
+from tests.events.samples import WHEN, WHEN_MS, decode, encode, events_of, own, reason
 
 POSTS = [
     own("1", text='Café, "down"\nnow', urls=["https://a.example/x"], media=True),
@@ -212,6 +212,44 @@ def test_doubtful_row_stops_with_its_cause(save, row, cause):
 
 
 @pytest.mark.parametrize(
+    ("columns", "cells", "column", "name"),
+    [
+        ("body", "Down", "body", "text"),
+        ("Full Text", "Down", "Full Text", "text"),
+        ("likes,Inhalt", "3,Die Brücke ist heute früh eingestürzt", "Inhalt", "text"),
+        ("text,in_reply_to_status_id", "No,9", "in_reply_to_status_id", "reply_to"),
+        ("text,reply_to,retweeted_status_id", "No,,9", "retweeted_status_id", "repost_of"),
+        ("text,quotedTweetId", "No,9", "quotedTweetId", "quote_of"),
+        ("text,parent_id", "No,9", "parent_id", "reply_to, repost_of or quote_of"),
+    ],
+)
+def test_a_column_that_looks_like_the_text_or_the_parent_stops_the_file(save, columns, cells, column, name):
+    content = f"id,author,created_at,{columns}\n1,u7,{WHEN},{cells}\n"
+    assert records_before_error(save(content), f"column '{column}' is not read.*to {name}$") == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells"),
+    [
+        ("text,body,reply_count,in_reply_to_user_id,retweeted,is_quote", "Down,Other,3,70,false,true"),
+        ("text,reply_to,in_reply_to_status_id,parent_id", "No,9,9,9"),
+        ("text,in_reply_to_status_id", "Down,NULL"),
+        ("assertion,body", "k,Down"),
+        ("repost_of,bio", "9,I write about boats and trains"),
+    ],
+)
+def test_other_columns_are_ignored(save, columns, cells):
+    assert len(records(save(f"id,author,created_at,{columns}\n1,u7,{WHEN},{cells}\n"))) == 1
+
+
+@pytest.mark.parametrize(("cell", "scope"), [("NA", "NA"), ("NULL", "default"), ("", "default")])
+def test_na_is_a_scope_for_posts_and_labels_alike(save, cell, scope):
+    posts = records(save(f"id,author,created_at,scope\n1,u7,{WHEN},{cell}\n"))
+    (label,) = read_labels(save(f"post_id,label,scope\n1,true,{cell}\n"))
+    assert (list(decode(*posts).scopes), label.scope) == ([scope], scope)
+
+
+@pytest.mark.parametrize(
     "content",
     [
         "post_id,label\n1,true\n2,false\n3,\n",
@@ -252,6 +290,7 @@ def test_label_table_keeps_other_columns(save):
         ("post_id,label\n1,true\nTotal\n", "line 3: label: Field required"),
         ("post_id,label\n#REF!,true\n", "line 2: post_id #REF! is a spreadsheet's error"),
         ("post_id,label,Label\n", "more than one label"),
+        (b'{"source": "Jos\xe9", "label": true}', "line 1: an id or a scope is not UTF-8"),
         ("id,verdict\n1,true\n", "header that has label"),
     ],
 )
