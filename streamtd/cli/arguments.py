@@ -99,6 +99,10 @@ def _topics(command: Callable[[str, str], ArgumentParser]) -> None:
     )
     label.add_argument("--scope", help="the scope of labels that name none")
 
+    erase = command("erase", "Have an account's posts stop counting, and its texts and its record removed.")
+    erase.add_argument("author", metavar="AUTHOR", help="the account's id, as in its posts")
+    erase.add_argument("--scope", action="append", help="only in this scope, not in all; may be repeated")
+
     dead = command("dead-letters", "List the records that were refused, or send them in again.")
     dead.add_argument("action", nargs="?", choices=("list", "replay"), default="list")
     dead.add_argument("--reason", metavar="TEXT", help="only those whose reason contains this")
@@ -113,8 +117,10 @@ def _stored_state(command: Callable[[str, str], ArgumentParser]) -> None:
     explain.add_argument("--json", action="store_true", help="print JSON")
     for parser in (export, explain):
         parser.add_argument("--scope", help="needed if there are several")
+    waiting = command("waiting-labels", "List the labels whose target or scope is missing, as JSON lines.")
+    waiting.add_argument("--scope", help="only this scope")
     ui = command("ui", "Serve a read-only live page of the assertions.")
     ui.add_argument("--host", dest="ui.host", metavar="HOST", help="where to listen (default 127.0.0.1)")
     ui.add_argument("--port", dest="ui.port", metavar="PORT", help="the port (default 9465)")
-    for parser in (export, explain, ui):
+    for parser in (export, explain, waiting, ui):
         _state_dir(parser)

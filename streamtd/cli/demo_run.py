@@ -59,6 +59,7 @@ def run_demo(seconds: float, user: Settings) -> None:
         ui=user.ui,
     )
     logging.getLogger("streamtd.core.compiled").setLevel(logging.INFO)
+    logging.getLogger("streamtd.daemon.waiting_labels").setLevel(logging.ERROR)  # Here they all come early.
     warm_up(Toolkit(settings), scores=True)
 
     checked = next(simulate(simulation)).answers[::_STORIES_PER_FACT_CHECK]

@@ -7,6 +7,7 @@ from contextlib import suppress
 import orjson
 
 from streamtd.backends.redis.stored_scopes import stored_scopes
+from streamtd.backends.scope_names import sole_scope
 from streamtd.cli.progress import progress_bar
 from streamtd.core.text import printable
 from streamtd.events.ids import parse_assertion_id
@@ -23,7 +24,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
                 # A source's id may look like an assertion's, but then it starts with no scope's name.
                 if (parsed := parse_assertion_id(name))[0] in stored.names():
                     home, key = parsed
-            scope = stored.load(home)
+            scope = stored.load(home or sole_scope(stored))
         found = explain_name(scope, name) if key is None else [explain_assertion(scope, key)]
     if arguments.json:
         print(*(orjson.dumps(explanation).decode() for explanation in found), sep="\n")

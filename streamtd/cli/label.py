@@ -3,27 +3,52 @@
 import logging
 from argparse import Namespace
 
+import numpy as np
 from pydantic import ValidationError
 
 from streamtd.backends.files import read_labels
-from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.sending import Outgoing, send_all
-from streamtd.backends.kafka.topics import ensure_topics
+from streamtd.backends.redis.stored_scopes import stored_scopes
+from streamtd.backends.scope_names import scopes_with_posts
+from streamtd.cli.sending import send
 from streamtd.core.errors import UserError, first_problem
 from streamtd.events.columns import DEFAULT_SCOPE
+from streamtd.events.decoder import Decoder
 from streamtd.events.labels import TARGETS, Label
 from streamtd.settings import Settings
+from streamtd.window.labels import VALUE, is_missing, why_waiting
 
 log = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace, settings: Settings) -> None:
-    labels, clients = _labels(arguments), Clients(settings.kafka)
-    with clients.errors_explained():
-        topic = ensure_topics(clients, settings, ["labels"])["labels"]
-        with clients.producer() as producer:
-            send_all(producer, (Outgoing(topic.name, label.encode(), label.key()) for label in labels))
-    log.info("sent %d labels to %s", len(labels), topic.name)
+    labels = _labels(arguments)
+    topic = send(settings, "labels", ((label.encode(), label.key()) for label in labels))
+    log.info("sent %d labels to %s", len(labels), topic)
+    try:
+        warn_of_missing_targets([label for label in labels if label.label is not None], settings)
+    except UserError as error:  # Whoever labels need not be able to reach the state.
+        log.debug("can't tell whether the labels' targets are known: %s", error)
+
+
+def warn_of_missing_targets(labels: list[Label], settings: Settings) -> None:
+    decoded = Decoder(settings.limits).decode_labels([label.encode() for label in labels])
+    with stored_scopes(settings) as stored:
+        known = scopes_with_posts(stored)
+        for name, events in decoded.scopes.items():
+            if name not in known:
+                others = ", ".join(known[:10]) or "none"
+                log.warning(
+                    "scope %s has no posts, so its labels will wait; those that have: %s", name, others
+                )
+                continue
+            tables, kinds = stored.load(name).window.tables, events.rows["flags"] & ~np.uint8(VALUE)
+            for kind in np.unique(kinds).tolist():
+                missing = np.flatnonzero((kinds == kind) & is_missing(tables, kind, events.rows["id"]))
+                if len(missing):
+                    log.warning(
+                        "labels in scope %s will wait, %d in all; for %s, %s",
+                        *(name, len(missing), events.ids[missing[0]], why_waiting(tables, kind)),
+                    )
 
 
 def _labels(arguments: Namespace) -> list[Label]:

@@ -40,6 +40,7 @@ def run_input(arguments: Namespace, settings: Settings, stop: threading.Event) -
                     progress(chunk.progress)
 
         replay.run(path, read, not Path(path).is_file() or path == "-", labels, stop)
+    replay.log_summary()
 
 
 def print_updates(updates: list[Update]) -> None:

@@ -16,6 +16,7 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.cli.progress import progress_bar
 from streamtd.core.keys import NO_KEY, keys_of
 from streamtd.core.marks import STANCE_NAMES
+from streamtd.daemon.waiting_labels import warn_of_waiting_labels
 from streamtd.estimators.model import Floats
 from streamtd.events.columns import DELETE, ORIGINAL
 from streamtd.events.ids import assertion_id
@@ -49,8 +50,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
     for name, scope in whole.scopes.items():
         for refusal in scope.window.labels.refusals:
             log.warning("refused the label %s: %s", refusal.label, refusal.reason)
-        if unmatched := scope.window.labels.unmatched(scope.window.tables):
-            log.warning("%d labels name nothing in scope %s", unmatched, name)
+        warn_of_waiting_labels(scope)
         for algorithm, error in rounds[name].errors.items():
             log.warning("%s gave no scores: %s", algorithm, error)
     if arguments.posts:
@@ -65,6 +65,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
         write_csv(arguments.sources, ("source", "reliability", "claims", "scope"), sources)
     for scope in whole.scopes.values():
         sys.stdout.buffer.writelines(line + b"\n" for line in scope.ledger.records.values())
+    files.log_summary()
 
 
 def _own_claims(batch: Batch) -> Floats:

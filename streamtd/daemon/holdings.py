@@ -11,6 +11,7 @@ from streamtd.backends.redis.store import PartitionStore
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.table import Changes
 from streamtd.daemon.metrics import Metrics
+from streamtd.daemon.waiting_labels import WaitingLabels
 from streamtd.events.columns import NO_TIME
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
@@ -34,6 +35,7 @@ class Holdings:
         self.scopes: dict[str, Scope] = {}
         self.touched: set[str] = set()
         self._sizes: dict[str, tuple[int, int, int]] = {}  # Watermark, posts and assertions.
+        self._waiting_labels = WaitingLabels()
         self._next_late_warning = 0.0
         self._complaints: set[tuple[str, str]] = set()
 
@@ -111,11 +113,15 @@ class Holdings:
             metrics.watermark.labels(self._partition).set(watermark / 1000)
         metrics.window_events.labels(self._partition).set(sizes[:, 1].sum())
         metrics.window_assertions.labels(self._partition).set(sizes[:, 2].sum())
-        metrics.scopes.labels(self._partition).set(len(self.scopes))
+        metrics.scopes.labels(self._partition).set(len(self._sizes))
+        metrics.labels_waiting.labels(self._partition).set(self._waiting_labels.total)
+        self._waiting_labels.warn(self.scopes)
 
     def report_sent(self, updates: list[Update]) -> None:
         for status, count in Counter(update.status for update in updates).items():
             self._metrics.published.labels(status).inc(count)
 
     def _measure(self, scope: Scope) -> None:
-        self._sizes[scope.name] = (scope.window.clock.watermark, *scope.window.sizes)
+        self._waiting_labels.measure(scope)
+        if len(scope.window.tables.posts) or scope.name in self._sizes:  # A label alone founds no scope.
+            self._sizes[scope.name] = (scope.window.clock.watermark, *scope.window.sizes)

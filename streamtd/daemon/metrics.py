@@ -36,6 +36,7 @@ class Metrics:
 
         self.events = counter("events", f"Input events by outcome: {', '.join(OUTCOMES)}.", "outcome")
         self.labels = counter("labels", "Labels that were `received`, and those `refused`.", "outcome")
+        self.labels_waiting = gauge("labels_waiting", "Labels whose target or scope is missing.", "partition")
         self.expired_early = counter("expired_early", "Posts that left the window because it was at its cap.")
         self.records_missed = counter("records_missed", "Records that Kafka deleted before they were read.")
         self.lag_records = gauge("consumer_lag_records", "Records not yet read.", "topic", "partition")
@@ -50,7 +51,7 @@ class Metrics:
         )
         self.window_events = gauge("window_events", "Posts in the window.", "partition")
         self.window_assertions = gauge("window_assertions", "Assertions in the window.", "partition")
-        self.scopes = gauge("scopes", "Scopes held.", "partition")
+        self.scopes = gauge("scopes", "Scopes that hold posts.", "partition")
         self.unscored_seconds = gauge(
             "unscored_seconds", "How long the oldest change has been waiting for a round.", "partition"
         )
@@ -106,6 +107,7 @@ class Metrics:
             self.window_events,
             self.window_assertions,
             self.scopes,
+            self.labels_waiting,
             self.unscored_seconds,
         ):
             with suppress(KeyError):

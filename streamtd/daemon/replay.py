@@ -15,9 +15,10 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon.bookmark import Bookmark
 from streamtd.daemon.health import Health
-from streamtd.daemon.holdings import Holdings
+from streamtd.daemon.holdings import Harvest, Holdings
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.outbox import Outbox
+from streamtd.daemon.waiting_labels import warn_of_waiting_labels
 from streamtd.events.labels import Label
 from streamtd.verdicts.ledger import Pace
 from streamtd.verdicts.model import Update
@@ -26,6 +27,7 @@ from streamtd.window.batch import Batch
 log = logging.getLogger(__name__)
 
 _COMMIT_SECONDS = 0.25
+_IDLE_SECONDS = 1
 
 
 class Replay:
@@ -78,6 +80,10 @@ class Replay:
         else:
             self._commit()
         self._files.finish()
+
+    def log_summary(self) -> None:
+        for scope in self._holdings.scopes.values():
+            warn_of_waiting_labels(scope)
         self._files.log_summary(self._late)
 
     def _read_all(self, name: str, chunks: Iterable[Chunk | None], stop: threading.Event) -> None:
@@ -90,6 +96,9 @@ class Replay:
                 last_live_round = time.monotonic()
             if self._holdings.touched and time.monotonic() >= self._next_commit:
                 self._commit()
+            elif not chunk and time.monotonic() >= self._next_commit + _IDLE_SECONDS:
+                self._next_commit = time.monotonic()
+                self._holdings.report(Harvest())  # Some warnings fall due while the pipe is quiet.
             if stop.is_set():
                 return
 

@@ -11,6 +11,7 @@ from typing import Any
 from streamtd.backends.redis.connection import location
 from streamtd.backends.redis.store import PartitionStore
 from streamtd.backends.redis.stored_scopes import footprint, stored_scopes
+from streamtd.backends.scope_names import with_posts
 from streamtd.core.errors import UserError
 from streamtd.settings import Settings
 from streamtd.web.catalogue import Catalogue, Entries, Entry
@@ -100,7 +101,10 @@ class Mirror:
             for number, partition in enumerate(stored.partitions()):
                 version, known = partition.version(), self._partitions.get(number)
                 if known is None or known[0] != version:
-                    known = version, {scope: self._entries(partition, scope) for scope in partition.scopes()}
+                    known = (
+                        version,
+                        {scope: self._entries(partition, scope) for scope in with_posts(partition)},
+                    )
                 partitions[number] = known
         self._footprint, self._partitions = written, partitions
         scopes = {name: entries for _, part in partitions.values() for name, entries in part.items()}

@@ -1,6 +1,6 @@
 """Fact-checks on posts, assertions and sources. One may arrive before its target, and waits for it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import orjson
 from numpy.typing import NDArray
 
 from streamtd.core.json import to_json
+from streamtd.core.keys import Keys
 from streamtd.core.marks import COMMENT, DENY, DOUBT, STANCE_NAMES
 from streamtd.core.table import NONE, Changes, Slots
 from streamtd.events.columns import LABEL_FALSE, LABEL_TRUE, NO_TIME, ON_ASSERTION, ON_POST, ON_SOURCE
@@ -18,6 +19,11 @@ VALUE = LABEL_TRUE | LABEL_FALSE
 AS_PROBABILITY = np.array([np.nan, 1.0, 0.0])  # Indexed by a label's value.
 
 _TARGET_NAMES = {ON_POST: "post_id", ON_ASSERTION: "assertion_id", ON_SOURCE: "source"}
+_MISSING = {
+    ON_POST: "the post, or the one that it reacts to, has not arrived or is forgotten",
+    ON_ASSERTION: "there is no such assertion, or it is forgotten",
+    ON_SOURCE: "the source has not posted, or is forgotten",
+}
 
 
 class _Label(NamedTuple):
@@ -28,6 +34,8 @@ class _Label(NamedTuple):
 
 
 class Refusal(NamedTuple):
+    """A label that is refused, or is waiting."""
+
     label: dict[str, str | bool]  # As it would be sent again.
     reason: str
 
@@ -90,10 +98,13 @@ class Labels:
         by_slot[tables.accounts.find(keys)] = values
         return AS_PROBABILITY[by_slot[accounts]]
 
-    def unmatched(self, tables: Tables) -> int:
-        """How many are still waiting for their target."""
-        targets = ((ON_POST, tables.posts), (ON_ASSERTION, tables.assertions), (ON_SOURCE, tables.accounts))
-        return sum(int((table.find(self._of(kind)[0]) == NONE).sum()) for kind, table in targets)
+    def count_waiting(self, tables: Tables) -> int:
+        return sum(len(self._waiting(tables, kind)) for kind in _TARGET_NAMES) if self._labels else 0
+
+    def waiting(self, tables: Tables) -> Iterator[Refusal]:
+        for kind in _TARGET_NAMES:
+            for key in self._waiting(tables, kind).tolist():
+                yield _explained(kind, self._labels[kind, key], why_waiting(tables, kind))
 
     def post_slots(self, tables: Tables) -> Slots:
         slots = tables.posts.find(self._of(ON_POST)[0])
@@ -136,7 +147,25 @@ class Labels:
             self._columns = np.array(rows, np.int64).reshape(-1, 4).T
         return np.compress(self._columns[0] == kind, self._columns[1:], axis=1)
 
+    def _waiting(self, tables: Tables, kind: int) -> Keys:
+        keys = self._of(kind)[0]
+        return np.compress(is_missing(tables, kind, keys), keys)
+
     def _refuse(self, kind: int, label: _Label, reason: str) -> None:
-        self.refusals.append(
-            Refusal({_TARGET_NAMES[kind]: label.id, "label": label.value == LABEL_TRUE}, reason)
-        )
+        self.refusals.append(_explained(kind, label, reason))
+
+
+def why_waiting(tables: Tables, kind: int) -> str:
+    return _MISSING[kind] if len(tables.posts) else "the scope has no posts: is its name mistyped?"
+
+
+def is_missing(tables: Tables, kind: int, keys: Keys) -> NDArray[np.bool_]:
+    """Whether a label on each of these targets would have nothing to act on."""
+    table = {ON_POST: tables.posts, ON_ASSERTION: tables.assertions, ON_SOURCE: tables.accounts}[kind]
+    slots = table.find(keys)
+    missing: NDArray[np.bool_] = slots == NONE
+    return missing | (table.view.rows["assertion"][slots] == NONE) if kind == ON_POST else missing
+
+
+def _explained(kind: int, label: _Label, reason: str) -> Refusal:
+    return Refusal({_TARGET_NAMES[kind]: label.id, "label": label.value == LABEL_TRUE}, reason)

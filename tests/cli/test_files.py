@@ -42,7 +42,7 @@ def test_score_takes_years_as_one_window_and_writes_posts_and_sources(tmp_path):
     done = streamtd("score", "-", *flags, input=as_lines(events), cwd=tmp_path)
     fire, bridge = parsed(done.stdout)
     assert (fire["verdict"], fire["sources"], bridge["disputing_sources"]) == ("likely_true", 2, 1)
-    assert "line 11" in json.loads(done.stderr)["message"]
+    assert "line 11" in parsed(done.stderr)[0]["message"]
     validate(bridge, json.loads(streamtd("schema", "verdict").stdout))
 
     b, a = fire["assertion_id"], bridge["assertion_id"]
