@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from streamtd.backends.files import read_records
 from streamtd.backends.files_order import oldest_first, record_times
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _RUN = 1000  # Records sent to one partition before the next, so a small file keeps its order.
 _SLICE_SECONDS = 0.02
+_NEIGHBOURS = 15  # On each side.
 _STRAY_MS = 86_400_000
 
 
@@ -86,14 +88,14 @@ class Pace:
             start = stop
 
     def _times(self, records: list[bytes]) -> np.ndarray:
-        """When each record is due. A time counts if a neighbour agrees, so one stray date holds nothing up."""
+        """When each record is due: the median time of its neighbours, so a few stray dates hold nothing up."""
         times = record_times(self._decoder.decode(records), len(records))
         dated = np.flatnonzero(times != NO_TIME)
         if len(dated) > 2:
-            own = times[dated]
-            middle = np.median([own[:-2], own[1:-1], own[2:]], axis=0)
-            # An end has one neighbour: it keeps its time if that is no further off than the rest span.
-            reach = max(middle.max() - middle.min(), _STRAY_MS)
-            ends = np.where(np.abs(own[[0, -1]] - middle[[0, -1]]) <= reach, own[[0, -1]], middle[[0, -1]])
-            times[dated] = [ends[0], *middle, ends[1]]
+            own, side = times[dated], min(_NEIGHBOURS, (len(dated) - 1) // 2)
+            middle = np.pad(np.median(sliding_window_view(own, 2 * side + 1), axis=1), side, "edge")
+            # Near an end the neighbours lie to one side. There a time holds unless it is far from all the rest.
+            near_end = np.minimum(np.arange(len(own)), np.arange(len(own))[::-1]) < side
+            reach = max(4 * np.median(np.abs(own - np.median(own))), _STRAY_MS)
+            times[dated] = np.where(near_end, np.where(np.abs(own - middle) <= reach, own, NO_TIME), middle)
         return np.maximum.accumulate(times)

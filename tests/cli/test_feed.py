@@ -35,3 +35,11 @@ def test_one_stray_date_holds_nothing_up(monkeypatch, date, place):
     events.insert(place, post("stray") | {"created_at": date})
     sent = seconds_sent(monkeypatch, events, speed=3600)
     assert (len(sent), 3 <= sent[-1] <= 4) == (6, True)
+
+
+@pytest.mark.parametrize("place", [0, 3, 50, 100])
+def test_nor_do_several_in_a_row(monkeypatch, place):
+    events = [post(hour, hours=hour) for hour in range(100)]
+    events[place:place] = [post(f"stray-{number}", hours=9000) for number in range(5)]
+    sent = seconds_sent(monkeypatch, events, speed=3600)
+    assert (len(sent), 75 <= sent[-1] <= 99) == (105, True)
