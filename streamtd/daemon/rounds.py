@@ -60,7 +60,7 @@ class Rounds:
         self._failing: set[str] = set()
         self.scored_arrivals: list[int] = []  # For the caller to clear, once the verdicts are out.
         self._feeds: dict[str, ReliabilityFeed] = defaultdict(ReliabilityFeed)
-        self.source_updates: list[tuple[bytes, bytes]] = []  # Likewise.
+        self.source_updates: list[tuple[bytes, bytes | None]] = []  # Likewise.
         self.last_start = -step
 
     @property

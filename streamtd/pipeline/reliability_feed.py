@@ -18,8 +18,8 @@ class ReliabilityFeed:
     def __init__(self) -> None:
         self._keys, self._published = np.zeros(0, np.int64), np.zeros(0)
 
-    def updates(self, scope: Scope, round_: Round) -> list[tuple[bytes, bytes]]:
-        """The key and value of each record."""
+    def updates(self, scope: Scope, round_: Round) -> list[tuple[bytes, bytes | None]]:
+        """The key and value of each record. An erased source gets a null value."""
         reliability, claims = source_reliabilities(round_)
         keys = round_.snapshot.account_keys
         published = carried_over(self._keys, self._published, keys, np.nan)
@@ -29,10 +29,14 @@ class ReliabilityFeed:
         self._keys, self._published = keys, published
         names = scope.window.names.of(round_.snapshot.accounts[due])
         head = {"schema_version": SCHEMA_VERSION, "scope": scope.name}
-        return [
+        erased: list[tuple[bytes, bytes | None]] = [
+            (to_json([scope.name, name]), None) for name in scope.erased_sources
+        ]
+        return erased + [
             (
                 to_json([scope.name, name]),
                 to_json(head | {"source": name, "reliability": share, "claims": count}),
             )
             for name, share, count in zip(names, reliability[due].tolist(), claims[due].tolist(), strict=True)
+            if name  # It has none if it was erased while the round ran.
         ]

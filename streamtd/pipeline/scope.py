@@ -1,7 +1,8 @@
 """One scope, from batches to verdict updates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 import numpy as np
@@ -12,8 +13,10 @@ from streamtd.assertions.clusterer import Clusterer
 from streamtd.assertions.merging import SemanticMerger
 from streamtd.assertions.reader import Reader
 from streamtd.core.errors import UserError
-from streamtd.core.keys import Keys
-from streamtd.core.table import NONE, Changes, Sections
+from streamtd.core.keys import NO_KEY, Keys, key_of
+from streamtd.core.marks import SUPPORT
+from streamtd.core.table import NONE, Changes, Sections, Slots
+from streamtd.core.times import milliseconds
 from streamtd.estimators.catalogue import ALGORITHMS
 from streamtd.estimators.model import Result
 from streamtd.pipeline.pacing import Pacing
@@ -21,6 +24,7 @@ from streamtd.pipeline.round import Round
 from streamtd.pipeline.warm_starts import WarmStarts
 from streamtd.settings import Settings
 from streamtd.verdicts.ledger import DECIMALS, Ledger, Pace, Scored
+from streamtd.verdicts.traces import Traces
 from streamtd.window import format_1
 from streamtd.window.batch import FORMAT_VERSION, Batch, Drained
 from streamtd.window.merging import Merge
@@ -46,15 +50,17 @@ class Scope:
         self.ledger = Ledger(
             name, settings.estimation.algorithms, settings.verdicts, self.window.samples.text
         )
+        self._traces = Traces()
+        self.erased_sources: list[str] = []  # Those that the last round was the first to be without.
         self.warm_starts = WarmStarts()
         self.pacing = Pacing()
         self.changed = False  # Since the last round began.
-        self._in_round = False
+        self._in_round = self._sweeping = False
         self._upgraded: Sections = {}  # From an older format, and not yet stored in the current one.
 
     @property
     def needs_round(self) -> bool:
-        return self.changed or self.ledger.holding_back
+        return self.changed or self.ledger.holding_back or self.ledger.deferring
 
     def add(self, batch: Batch, score: Callable[[], None], paced: bool = False) -> None:
         """Add a batch, calling `score` wherever a whole round has to run before the next event.
@@ -67,11 +73,14 @@ class Scope:
         while position < size:
             stop, pause = self.pacing.limits(position, size) if paced else (size, Pause())
             reached = self.window.add(batch, position, stop, pause)
+            self._withdraw_texts(self._traces.withdrawn_by(batch.events.rows[position:reached]))
             self.pacing.events += reached - position
             self.changed |= reached > position
             position = reached
             if self.window.sweep_due:
-                self._sweep(score)
+                self._sweep(score, batch.now)
+                if paced:  # A file is no rebuild, and its next ordinary round may be far off.
+                    self._release()
             elif paced and self.pacing.is_due(self.window.clock.watermark):
                 score()
 
@@ -127,6 +136,9 @@ class Scope:
         merges = self.window.merge(round_.merges)
         for absorbed, survivor, _ in merges:
             self.ledger.publish_merge(absorbed, survivor)
+        self.erased_sources, self.window.erased = self.window.erased, []
+        if self.ledger.deferring and not self._sweeping:
+            self._release()
         self.changed |= bool(expired_posts or merges or (self._merger and self._merger.behind))
         self.pacing.note_round(self.window.clock.watermark, self.window.length, len(snapshot.source))
 
@@ -154,6 +166,7 @@ class Scope:
         changes: dict[str, Changes] = {
             **self.window.changes(),
             **self.ledger.changes(),
+            "traces": self._traces.changes(),
             "warm-starts": self.warm_starts.changes() if with_warm_starts else {},
             "progress": {"rounds": progress},
         }
@@ -167,22 +180,48 @@ class Scope:
             self._upgraded, self.changed = format_1.upgrade_scope(sections, self._reader), True
             sections |= self._upgraded
         self.warm_starts.restore(sections.pop("warm-starts", {}))
+        self._traces.restore(sections.pop("traces", {}))
         self.ledger.restore(sections)
         self.window.restore(sections)
 
-    def _sweep(self, score: Callable[[], None]) -> None:
+    def _sweep(self, score: Callable[[], None], now: int) -> None:
+        """Its rounds' updates wait for an ordinary round. In a rebuild that comes only once all deletes are in."""
         if not self.window.sliding:
             cap = self.settings.window.max_events
             raise UserError(
                 f"one window holds at most {cap:,} events: raise window.max_events, or use `run --input`"
             )
-        score()
-        posts, follows, any_live = self.window.choose_oldest()
-        if any_live:
+        self.ledger.defer()
+        self._sweeping = True
+        try:
             score()
+            posts, follows, any_live = self.window.choose_oldest()
+            if any_live:
+                score()
+        finally:
+            self._sweeping = False
+        traces = list(self._published_among(posts))
         self.window.forget(posts, follows)
-        self.ledger.keep_only(lambda keys: self.window.tables.assertions.find(keys) != NONE)
+        # Kafka removes a record some time after its retention is up.
+        kept_for = 2 * milliseconds(self.settings.kafka.retention or self.settings.memory + timedelta(days=7))
+        self._withdraw_texts(self._traces.add(traces, now, kept_for))
         self.changed = True
+
+    def _release(self) -> None:
+        self.ledger.release()
+        self.ledger.keep_only(lambda keys: self.window.tables.assertions.find(keys) != NONE)
+
+    def _published_among(self, posts: Slots) -> Iterator[tuple[int, int, int]]:
+        """The keys of each post whose words are a verdict's text, of its author, and of that assertion."""
+        for key, samples in self.window.kept_texts(posts):
+            text = self.ledger.published_text(key)
+            if sample := next((s for s in samples if s.stance == SUPPORT and s.text == text), None):
+                yield sample.key, key_of(sample.author) if sample.author else NO_KEY, key
+
+    def _withdraw_texts(self, assertions: Keys) -> None:
+        if len(assertions):
+            for key in self.window.stir(assertions).tolist():
+                self.ledger.retract(key)
 
     def _merge_finder(self, keys: Keys) -> Callable[[], list[Merge]]:
         if self._merger is None:

@@ -12,7 +12,7 @@ from streamtd.core.fields import StoredFields
 from streamtd.core.keys import NO_KEY, Keys
 from streamtd.core.table import Changes, Sections, Slots, Table
 from streamtd.core.times import iso_time
-from streamtd.events.ids import assertion_id
+from streamtd.events.ids import assertion_id, parse_assertion_id
 from streamtd.verdicts import trail
 from streamtd.verdicts.model import SCHEMA_VERSION, Span, Update, Verdict, tombstone
 from streamtd.verdicts.policy import JUDGEMENTS, UNVERIFIED, counts_moved, judge, scores_moved
@@ -65,6 +65,7 @@ class Ledger:
             )
         )
         self.updates: list[Update] = []  # For whoever sends them to clear.
+        self._deferred, self._deferring = StoredFields(), False  # Updates by their number.
         self.flips = 0  # Likewise: verdicts that were taken back or reversed.
         self.holding_back = False  # Some counts differ from what was published.
 
@@ -108,6 +109,35 @@ class Ledger:
             self._trails.pop(key, None)
             self._close(key, dict(tombstone(self._scope, assertion_id(self._scope, key), 0)))
 
+    def retract(self, key: int) -> None:
+        """A tombstone for an assertion that is forgotten, whether or not its record is still here."""
+        if key in self.records:
+            self.publish_tombstone(key)
+        else:
+            self._slots(np.array([key]))
+            self._close(key, dict(tombstone(self._scope, assertion_id(self._scope, key), 0)))
+
+    def published_text(self, key: int) -> str:
+        last = self._standing(key)
+        return str(last["text"]) if last else ""
+
+    @property
+    def deferring(self) -> bool:
+        return self._deferring
+
+    def defer(self) -> None:
+        """Keep updates back until `release`."""
+        self._deferring = True
+
+    def release(self) -> None:
+        """Let them out, except those whose text has been withdrawn meanwhile."""
+        for number in sorted(self._deferred):
+            record = orjson.loads(self._deferred.pop(number))
+            key = parse_assertion_id(record["assertion_id"])[1]
+            if record.get("text", "") in ("", self.published_text(key)):
+                self.updates.append(Update.of(record))
+        self._deferring = False
+
     def adopt(self, records: Mapping[int, bytes]) -> None:
         """Take these as the last published."""
         slots = self._slots(np.fromiter(records, np.int64, len(records)))
@@ -132,13 +162,20 @@ class Ledger:
         self._table.drop(gone)
 
     def changes(self) -> dict[str, Changes]:
-        floor: Changes = {"floor": b"%d" % self._floor}
-        return {"verdicts": self.records.changes(), "trails": self._trails.changes(), "revisions": floor}
+        floor: Changes = {"floor": b"%d" % self._floor, "deferring": b"1" if self._deferring else None}
+        return {
+            "verdicts": self.records.changes(),
+            "trails": self._trails.changes(),
+            "deferred": self._deferred.changes(),
+            "revisions": floor,
+        }
 
     def restore(self, sections: Sections) -> None:
         self.records.restore(sections.pop("verdicts", {}))
         self._trails.restore(sections.pop("trails", {}))
-        self._floor = int(sections.pop("revisions")["floor"])
+        self._deferred.restore(sections.pop("deferred", {}))
+        revisions = sections.pop("revisions")
+        self._floor, self._deferring = int(revisions["floor"]), "deferring" in revisions
         self.adopt(self.records)
 
     def _slots(self, keys: Keys) -> Slots:
@@ -160,8 +197,12 @@ class Ledger:
         self._emit(key, record | {"revision": int(row["revision"])})
 
     def _emit(self, key: int, record: Mapping[str, Any]) -> None:
-        self.updates.append(update := Update.of(record))
+        update = Update.of(record)
         self.records[key] = update.line
+        if self._deferring:
+            self._deferred[len(self._deferred)] = update.line
+        else:
+            self.updates.append(update)
 
     def _write(
         self,

@@ -112,6 +112,8 @@ def sample_count(stance: int) -> int:
 @inner
 def _sample(assertions: View, post: Any, step: Any) -> None:
     assertion = assertions.rows[post.assertion]
+    if assertion.unquotable and post.flags & ECHO:
+        return
     kept = assertion.samples[sample_count(post.stance)]
     if post.flags & SAMPLED or kept < (SUPPORTING_SAMPLES if post.stance == SUPPORT else DISPUTING_SAMPLES):
         step.kept[0], step.kept[1], step.stance = assertion.key, post.key, post.stance
@@ -165,6 +167,15 @@ def note_wording(wordings: View, post: Any) -> None:
 
 
 @inner
+def list_under_author(accounts: View, post: Any, slot: int) -> None:
+    if post.author != NONE and post.kind != EDIT:
+        post.earlier_post, accounts.rows[post.author].latest_post = (
+            accounts.rows[post.author].latest_post,
+            slot,
+        )
+
+
+@inner
 def _place_reaction(tables: Views, post: Any, step: Any, claim: int, entering: int) -> None:
     posts = tables.posts.rows
     parent = posts[step.parent]
@@ -211,6 +222,7 @@ def attach(tables: Views, events: Rows, readings: Rows, steps: Rows, entering: i
             _unsample(tables.assertions, post, step)  # Its stand-in guessed wrong.
             post.assertion = NONE
         post.time, post.author, post.kind = step.time, step.author, event.kind
+        list_under_author(tables.accounts, post, step.slot)
         post.flags |= event.flags & (HAS_URL | HAS_MEDIA | ECHO) | (IS_HEDGED if reading.hedged else 0)
         if event.kind == ORIGINAL or reading.cue in (DENIES, OBJECTS, DOUBTS) or step.role == CONTRADICTS:
             post.wording = reading.wording

@@ -1,10 +1,12 @@
 """Event time for one scope.
 
 Each input partition is a lane with its own progress, and the watermark is the least of them. Progress is a
-time that the last few distinct accounts have all reached, so no single post or account can move it.
+time that the last few distinct accounts have all reached, so no single post or account can move it. A leap also
+takes half of the lane's recent posts, so a few wrong dates move nothing, whether they come together or apart.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from streamtd.core.table import Rows
 from streamtd.events.columns import NO_TIME
 
 QUORUM = 3
+RECENT = 32
+LEAP_QUORUM = RECENT // 2
+_STEPS_PER_WINDOW = 24  # More than one such step at once is a leap.
 _YEAR = 365 * 86_400_000
 WHOLE_SCOPE = 0  # The first row hears every lane, as a thin stream may never fill one lane's quorum.
 
@@ -23,14 +28,37 @@ LANE = np.dtype(
         ("votes", "<i8", (QUORUM,)),
         ("offer", "<i8"),  # The scope's front when this lane was found drained ...
         ("offered_at", "<i8"),  # ... at this wall-clock time.
+        ("heard", "<i8"),  # Posts so far ...
+        ("recent", "<i8", (RECENT,)),  # ... and the times of the last ones, as a ring.
     ]
 )
 
 
 @inner
-def vote(lanes: Rows, row: int, author: int, time: int) -> bool:
+def _heard_between(lane: Any, first: int, last: int) -> int:
+    count = 0
+    for place in range(min(lane.heard, RECENT)):
+        count += first <= lane.recent[place] <= last
+    return count
+
+
+@inner
+def _reached_by_many(lane: Any) -> int:
+    """The latest time that enough of the recent posts have reached, or the lane's progress if that is later."""
+    best: int = lane.progress
+    for place in range(min(lane.heard, RECENT)):
+        time = lane.recent[place]
+        if time > best and _heard_between(lane, time, -NO_TIME) >= LEAP_QUORUM:
+            best = time
+    return best
+
+
+@inner
+def vote(lanes: Rows, row: int, author: int, time: int, length: int, now: int) -> bool:
     """Count a post's time, and say whether the lane moved on."""
     lane = lanes[row]
+    lane.recent[lane.heard % RECENT] = time
+    lane.heard += 1
     seat = 0
     while seat < QUORUM - 1 and lane.voters[seat] != author:
         seat += 1
@@ -41,8 +69,13 @@ def vote(lanes: Rows, row: int, author: int, time: int) -> bool:
     earliest = time
     for seat in range(1, QUORUM):
         earliest = min(earliest, lane.votes[seat])
-    # Until there is progress nothing can be late, so a post dated 1970 could be among the first voters.
-    if earliest <= lane.progress or (lane.progress == NO_TIME and earliest < time - _YEAR):
+    # A lane that keeps up with the wall clock has no room ahead for a date that would make the rest late.
+    if earliest > lane.progress + length // _STEPS_PER_WINDOW and lane.progress < now - length:
+        earliest = min(earliest, _reached_by_many(lane))
+    if earliest <= lane.progress:
+        return False
+    # Until there is progress nothing can be late, so posts dated 1970 could be among the first voters.
+    if lane.progress == NO_TIME and _heard_between(lane, earliest, earliest + _YEAR) < LEAP_QUORUM:
         return False
     lane.progress = earliest
     return True
@@ -62,7 +95,7 @@ class Clock:
 
     @property
     def watermark(self) -> int:
-        """Every lane has come this far. NO_TIME until enough accounts have posted."""
+        """Every lane has come this far. NO_TIME until there have been enough posts."""
         return int(self.lanes["progress"][1:].min())
 
     @property

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import orjson
 
 from streamtd.assertions.reader import Reader
 from streamtd.assertions.readings import CERTAIN, TOKEN
 from streamtd.core.rows import widened
 from streamtd.core.table import Rows, Sections
+from streamtd.window.clock import LANE
 from streamtd.window.layout import ASSERTION
 from streamtd.window.samples import Samples
 
@@ -33,6 +35,15 @@ _ASSERTION = np.dtype(
     [
         *(("key", "<i8"), ("record", "<f4", (2,)), ("record_time", "<i8"), ("merged_into", "<i4")),
         *(("flipped", "?"), ("stirred", "u1"), ("label", "u1"), ("thin", "?"), ("established", "?")),
+    ]
+)
+_LANE = np.dtype(
+    [
+        ("progress", "<i8"),
+        ("voters", "<i8", (3,)),
+        ("votes", "<i8", (3,)),
+        ("offer", "<i8"),
+        ("offered_at", "<i8"),
     ]
 )
 _SIGNED = np.dtype([("key", "<i8"), ("serial", "<i8"), ("count", "u1"), ("refutes", "u1")])
@@ -62,7 +73,17 @@ def upgrade_scope(sections: Sections, reader: Reader) -> Sections:
         "text-tokens": tokens,
         "text-wordings": wordings,
     }
-    return {name: {page: rows.tobytes() for page, rows in pages.items()} for name, pages in upgraded.items()}
+    stored = {
+        name: {page: rows.tobytes() for page, rows in pages.items()} for name, pages in upgraded.items()
+    }
+    return stored | {"clock": _upgraded_clock(sections["clock"])}
+
+
+def _upgraded_clock(clock: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {
+        "lanes": widened(np.frombuffer(clock["lanes"], _LANE), LANE).tobytes(),
+        "marks": orjson.dumps(orjson.loads(clock["marks"]) | {"erased": []}),
+    }
 
 
 def _pages(sections: Mapping[str, Mapping[str, bytes]], name: str, dtype: np.dtype[Any]) -> dict[str, Rows]:

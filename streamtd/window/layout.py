@@ -45,9 +45,13 @@ POST_LINKS = (
     ("next", "<i4"),  # In its cell, or among those that wait for the same parent.
     ("waiting", "<i4"),  # The first that waits for it.
     ("earlier_repost", "<i4"),  # By the same account, of the same account.
+    ("earlier_post", "<i4"),  # By the same account.
 )
 ACCOUNT = (("record", "<f4", (2,)), ("record_time", "<i8"))  # From assertions that are forgotten.
-ACCOUNT_LINKS = (("influence", "<i4"),)  # The first edge to an account that it listens to.
+ACCOUNT_LINKS = (
+    ("influence", "<i4"),  # The first edge to an account that it listens to.
+    ("latest_post", "<i4"),
+)
 ASSERTION = (
     ("record", "<f4", (2,)),
     ("record_time", "<i8"),
@@ -58,6 +62,7 @@ ASSERTION = (
     ("thin", "?"),  # Its one text is too slight to state anything.
     ("established", "?"),  # It has had a verdict.
     ("claim", "u1"),  # As it was read in its founder's text.
+    ("unquotable", "?"),  # An erased account stated it, so relayed copies may not give its text.
 )
 ASSERTION_COUNTS = (("posts", "<i4"), ("live", "<i4"), ("reach", "<i4"), ("samples", "u1", (4,)))
 FOLLOW = (("time", "<i8"), ("since", "<i8"))  # The watermark when it was last sent, and first.

@@ -3,7 +3,7 @@
 from streamtd.core.compiled import compiled
 from streamtd.core.keys import NO_KEY
 from streamtd.core.table import NONE, end
-from streamtd.window.attachment import note_wording, sample_count
+from streamtd.window.attachment import list_under_author, note_wording, sample_count
 from streamtd.window.cells import enter
 from streamtd.window.influence import add_follow
 from streamtd.window.layout import ASSERTION_COUNTS, COUNTS, SAMPLED, Tables, Views, unpair
@@ -16,6 +16,7 @@ def _index(tables: Views) -> None:
         post = posts[slot]
         if post.key == NO_KEY:
             continue
+        list_under_author(tables.accounts, post, slot)
         if post.assertion != NONE:
             note_wording(tables.wordings, post)
             if post.flags & SAMPLED:
@@ -32,7 +33,8 @@ def _index(tables: Views) -> None:
 def rebuild(tables: Tables) -> None:
     for index in (tables.cells, tables.edges, tables.wordings):
         index.clear()
-    tables.posts.rows["next"] = tables.posts.rows["waiting"] = tables.accounts.rows["influence"] = NONE
+    tables.posts.rows["next"] = tables.posts.rows["waiting"] = NONE
+    tables.accounts.rows["influence"] = tables.accounts.rows["latest_post"] = NONE
     for name, *_ in ASSERTION_COUNTS:
         tables.assertions.rows[name] = 0
     tables.wordings.reserve(int((tables.posts.rows["wording"] != 0).sum()))

@@ -1,6 +1,7 @@
 """One scope's posts, assertions and matrices. The same events in the same order give the same window."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,21 +13,21 @@ from streamtd.assertions.clusterer import Clusterer
 from streamtd.core.fields import Stored
 from streamtd.core.keys import NO_KEY, Keys
 from streamtd.core.marks import SUPPORT
-from streamtd.core.table import Changes, Rows, Sections, Slots
+from streamtd.core.table import NONE, Changes, Rows, Sections, Slots
 from streamtd.core.times import milliseconds
-from streamtd.events.columns import EDIT, EMBEDDED, LABEL, NO_TIME
-from streamtd.window import cells, forgetting
+from streamtd.events.columns import EDIT, EMBEDDED, ERASE, LABEL, NO_TIME
+from streamtd.window import cells, erasure, forgetting
 from streamtd.window.admission import CONTRADICTS, OUTCOME_NAMES, STANDS_IN, STEP, Rules, admit
 from streamtd.window.attachment import attach
 from streamtd.window.batch import Batch, Drained
 from streamtd.window.cells import NEVER
 from streamtd.window.clock import LANE, Clock
 from streamtd.window.labels import Labels
-from streamtd.window.layout import LIVE, STIRRED, STIRRED_IN_ROUND, UNSCORED, Tables
+from streamtd.window.layout import LIVE, SAMPLED, STIRRED, STIRRED_IN_ROUND, UNSCORED, Tables
 from streamtd.window.merging import Merge, merge
 from streamtd.window.names import Names
 from streamtd.window.rebuilding import rebuild
-from streamtd.window.samples import Samples, encode
+from streamtd.window.samples import Sample, Samples, encode
 from streamtd.window.settings import WindowSettings
 from streamtd.window.snapshot import Snapshot, take_snapshot
 
@@ -50,7 +51,9 @@ class Window:
         self.tables, self.clock, self.clusterer = Tables(), Clock(), clusterer
         self.names, self.samples, self.labels = Names(), Samples(), Labels()
         self.outcomes: Counter[str] = Counter()  # For whoever reports them to clear.
+        self.erased: list[str] = []  # Accounts' ids, until a round has told the sources topic.
         self._in_round = False
+        self._latest = NEVER  # A date after this is surely wrong.
         self._sweep_at = NO_TIME + 1 if sliding else NEVER
         self._cut = NO_TIME  # Where the size cap last cut the window.
 
@@ -58,7 +61,8 @@ class Window:
         """Add events from `start`, and return where it stopped: at `stop`, the pause, or a due sweep."""
         events, readings = batch.events.rows[start:stop], batch.readings.rows[start:stop]
         self.clock.widen(batch.lane_count)
-        latest = batch.now + milliseconds(self.settings.clock_skew) if self.sliding else NEVER
+        self._latest = batch.now + milliseconds(self.settings.clock_skew)
+        latest = self._latest if self.sliding else NEVER
         rules = Rules(self.length, batch.now, latest, self.settings.max_events, self._sweep_at, *pause)
         views, steps = self.tables.reserve(len(events)), np.zeros(len(events), STEP)
         admitted = admit(views, self.clock.lanes, events, readings, batch.lanes[start:stop], rules, steps)
@@ -68,6 +72,7 @@ class Window:
         steps["has_text"] = np.fromiter(map(bool, batch.events.texts[start:stop]), np.bool_, len(steps))
         attach(views, events, readings, steps, LIVE | UNSCORED if self._in_round else LIVE)
         self._keep_strings(batch, start, steps)
+        self._erase(batch, start, steps)
         for position in np.flatnonzero(events["kind"] == LABEL).tolist():
             flags, key, time = events["flags"][position], events["id"][position], steps["time"][position]
             self.labels.put(int(flags), int(key), batch.events.ids[start + position], int(time))
@@ -101,7 +106,14 @@ class Window:
         if self.sliding and self.clock.watermark != NO_TIME:
             start = max(self.clock.watermark - self.length, self._cut)
             return start, max(start, self.clock.front)
-        times = self._live_times()
+        # With no clock to go by, stray dates are left out as far as they can be told.
+        posts = self.tables.posts.rows
+        live = np.flatnonzero(posts["flags"] & LIVE)
+        times = posts["time"][live]
+        believed = times <= self._latest
+        if self.sliding:
+            believed &= self.tables.assertions.rows["reach"][posts["assertion"][live]] > 1
+        times = times[believed] if believed.any() else np.minimum(times, self._latest)
         return (int(times.min()), int(times.max())) if len(times) else (0, 0)
 
     def placements(self, posts: Keys) -> tuple[Slots, Rows]:
@@ -167,6 +179,21 @@ class Window:
             self._cut = int(self._live_times().min(initial=self.clock.front))
         return posts, follows, early > 0
 
+    def kept_texts(self, posts: Slots) -> Iterator[tuple[int, list[Sample]]]:
+        """The samples of these posts, by assertion."""
+        rows = self.tables.posts.rows[posts[(self.tables.posts.rows["flags"][posts] & SAMPLED) != 0]]
+        chosen = set(rows["key"].tolist())
+        for key in self.tables.assertions.rows["key"][np.unique(rows["assertion"])].tolist():
+            yield key, [sample for sample in self.samples.of(key) if sample.key in chosen]
+
+    def stir(self, assertions: Keys) -> Keys:
+        """Have the next round publish these again. Returns those that it can't, as they are forgotten."""
+        slots = self.tables.assertions.find(assertions)
+        held = (slots != NONE) & self.tables.assertions.view.rows["established"][slots]
+        self.tables.assertions.rows["stirred"][slots[held]] = STIRRED
+        self.tables.assertions.touch(slots[held])
+        return np.compress(~held, assertions)
+
     def forget(self, posts: Slots, follows: Slots) -> None:
         """The second half of a sweep."""
         now = self.clock.front
@@ -183,7 +210,7 @@ class Window:
         self.names.put(accounts, "")
 
     def changes(self) -> dict[str, Changes]:
-        marks = orjson.dumps({"sweep_at": self._sweep_at, "cut": self._cut})
+        marks = orjson.dumps({"sweep_at": self._sweep_at, "cut": self._cut, "erased": self.erased})
         return {
             "clock": {"lanes": self.clock.lanes.tobytes(), "marks": marks},
             **{section: part.changes() for section, part in self._parts().items()},
@@ -195,7 +222,7 @@ class Window:
         clock = sections.pop("clock")
         self.clock.lanes = np.frombuffer(clock["lanes"], LANE).copy()
         marks = orjson.loads(clock["marks"])
-        self._sweep_at, self._cut = marks["sweep_at"], marks["cut"]
+        self._sweep_at, self._cut, self.erased = marks["sweep_at"], marks["cut"], marks["erased"]
         for section, part in self._parts().items():
             part.restore(sections.pop(section, {}))
         self.clusterer.restore(sections)
@@ -238,6 +265,16 @@ class Window:
             steps["key"][positions] = np.where(alone, proposed, keys)
             steps["stance"][positions] = np.where(alone, SUPPORT, stances)
             steps["thin"][positions] = alone
+
+    def _erase(self, batch: Batch, start: int, steps: Rows) -> None:
+        erasures = batch.events.rows["kind"][start : start + len(steps)] == ERASE
+        positions = np.flatnonzero(erasures & (steps["author"] != NONE))
+        accounts, stragglers = steps["author"][positions], steps["slot"][steps["erased"]]
+        if len(accounts) or len(stragglers):
+            self.erased += self.names.of(accounts)
+            self.names.put(accounts, "")
+            posts = np.concatenate([erasure.posts_by(self.tables, accounts), stragglers])
+            erasure.erase_posts(self.tables, self.samples, posts)
 
     def _keep_strings(self, batch: Batch, start: int, steps: Rows) -> None:
         ids, authors, texts = batch.events.ids, batch.events.authors, batch.events.texts

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from streamtd.window.clock import LEAP_QUORUM
+
 START = datetime(2014, 10, 22, tzinfo=UTC)
 BRIDGE = "The bridge on Harbour Road has collapsed into the river"
 FIRE = "A large fire is burning at the central grain warehouse"
@@ -24,13 +26,17 @@ def story(name, text, reposts=2, hours=0, **fields):
     return [post(name, hours=hours, text=text, **fields), *copies]
 
 
-def chatter(hours, accounts=4, **fields):
+def chatter(hours, accounts=LEAP_QUORUM, **fields):
     """Enough accounts to move the clock to this hour, saying nothing that gets a verdict."""
     return [post(f"tick-{hours}-{n}", hours=hours, **fields) for n in range(accounts)]
 
 
 def delete(identifier):
     return {"type": "delete", "id": str(identifier)}
+
+
+def erase(author):
+    return {"type": "erase", "author": author}
 
 
 def follow(follower, followee):

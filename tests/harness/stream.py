@@ -26,14 +26,14 @@ class Stream:
         self.scope = self.toolkit.new_scope("default")
         self.stored, self.history = {}, []
 
-    def add(self, events, lanes=None, lane_count=1, labels=False):
+    def add(self, events, lanes=None, lane_count=1, labels=False, paced=False):
         decode = self.toolkit.decoder.decode_labels if labels else self.toolkit.decoder.decode
         decoded = decode([json.dumps(event).encode() for event in events])
         assert not decoded.rejected, decoded.rejected
         for name, found in decoded.scopes.items():
             on_lanes = np.array(lanes or [0] * len(events), np.uint16)[found.rows["record"]]
             batch = Batch(name, found, self.toolkit.reader.read(found), on_lanes, lane_count, NOW, NOW)
-            self.scope.add(unpack(pack(batch)), self.round)
+            self.scope.add(unpack(pack(batch)), self.round, paced)
         return self
 
     def label(self, label, **target):

@@ -9,6 +9,7 @@ import pytest
 
 from streamtd.backends.config import load_settings
 from streamtd.backends.redis.stored_scopes import stored_scopes
+from streamtd.core.times import iso_time
 from streamtd.window.batch import unpack
 from tests.harness.deployment import streamtd
 from tests.harness.posts import BRIDGE, FIRE, post
@@ -41,6 +42,7 @@ def test_the_state_and_a_batch_are_read_as_they_were_meant(batch, redis_server):
         "by-bridge",
         "by-bridge-0",
     }
+    assert iso_time(stream.scope.window.clock.watermark).startswith("2014-10-23T")
     stream.scope.add(unpack(batch), stream.round)
     # The rewording joins by the stored index, is dependent by the stored follow, and the orphan finds its parent.
     assert stream.only("text", "sources", "independent_sources", "disputing_sources") == (BRIDGE, 5, 1, 1)

@@ -50,7 +50,7 @@ def test_a_late_label_republishes_an_expired_assertion_and_reaches_its_supporter
 def test_a_record_outlives_the_assertion_that_it_came_from():
     def after(label):
         stream = Stream(window__retention="5d").add(by_the_same_crowd("a", BRIDGE)).label(label, post_id="a")
-        stream.add(chatter(8 * 24))
+        stream.add(chatter(8 * 24)).round()
         assert b"Harbour" not in stream.save()
         return probability_of(stream.restart().add(by_the_same_crowd("b", FIRE, hours=8 * 24)), FIRE)
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from streamtd.window.batch import Drained
-from tests.harness.posts import BRIDGE, FIRE, chatter, follow, post, story
+from tests.harness.posts import BRIDGE, chatter, follow, post, story
 from tests.harness.stream import NOW, Stream
 
 
@@ -42,13 +42,45 @@ def test_past_its_retention_an_assertion_is_forgotten_and_its_revisions_still_on
     assert stream.only("status", "revision", "sources") == ("active", 3, 3)
 
 
-@pytest.mark.parametrize("date", ["2099-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "2023-11-14T00:00:00Z"])
-@pytest.mark.parametrize("place", [0, 1, 4, 8])
-def test_one_account_with_a_wrong_date_moves_and_evicts_nothing(date, place):
-    events = [*story("a", BRIDGE, 3), *story("b", FIRE, 3, hours=1)]
-    strays = [post(f"stray-{number}", "stray") | {"created_at": date} for number in range(10)]
-    disturbed = Stream().add([*events[:place], *strays, *events[place:]])
-    assert disturbed.verdicts() == Stream().add(events).verdicts()
+def stories(count):
+    return [event for n in range(count) for event in story(f"s{n}", None, 2, n / 5, assertion=f"{n}")]
+
+
+def without_window(stream):
+    return [verdict | {"window": None} for verdict in stream.verdicts()]
+
+
+@pytest.mark.parametrize("date", ["2099-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "2014-10-24T00:00:00Z"])
+@pytest.mark.parametrize(
+    "places",
+    [[0] * 3, [1] * 15, [9] * 5, [150] * 15, [300] * 15, range(0, 300, 3)],
+    ids=["first", "second", "early", "midway", "last", "scattered"],
+)
+def test_stray_dates_move_and_evict_nothing_however_they_are_spread(date, places):
+    events = stories(100)
+    for number, place in reversed(list(enumerate(places))):
+        events.insert(place, post(f"stray-{number}") | {"created_at": date})
+    disturbed = Stream().add(events)
+    assert without_window(disturbed) == without_window(Stream().add(stories(100)))
+    assert all("2014-10-22T19" < verdict["window"]["end"] < "2014-10-22T20" for verdict in disturbed.history)
+
+
+def test_nor_do_any_number_from_one_account():
+    strays = [post(f"stray-{number}", "stray", hours=500) for number in range(100)]
+    stream = Stream().add([*stories(10), *strays, *story("a", BRIDGE, hours=2)])
+    assert statuses(stream) == ["active"] * 11
+
+
+def test_time_leaps_even_while_some_accounts_clocks_are_stuck():
+    later = [post(number, hours=0 if number % 5 == 0 else 50) for number in range(40)]
+    assert Stream().add([*story("a", BRIDGE), *chatter(0), *later]).only("status") == ("expired",)
+
+
+def test_three_accounts_move_a_clock_that_keeps_up_with_the_wall_clock():
+    def posts(count, hours_ago):
+        return [post(f"{hours_ago}-{n}") | {"created_at": NOW - hours_ago * 3_600_000} for n in range(count)]
+
+    assert Stream().add([*posts(16, 20), *posts(3, 0)]).scope.window.clock.watermark == NOW
 
 
 def test_no_number_of_accounts_can_move_the_clock_into_the_future():
