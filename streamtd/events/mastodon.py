@@ -84,7 +84,9 @@ def _read(status: Status, flags: int = 0) -> list[Event]:
     if not boosted:
         markup = _QUOTE_FALLBACK.sub("", status["content"] or "")
         text = unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip()
-        text = f"{status.get('spoiler_text') or ''}\n{with_title(text, status.get('title'))}".strip()
+        text = with_title(text, status.get("title"))
+        if warning := status.get("spoiler_text"):
+            text = f"{warning}\n{text}".strip()
         linked = "" in _ANCHOR.findall(markup)  # Mentions and tags are anchors too.
         flags |= HAS_URL * linked | HAS_MEDIA * bool(status.get("media_attachments"))
     author, time = _address(status["account"]), milliseconds(status["created_at"])
@@ -93,8 +95,9 @@ def _read(status: Status, flags: int = 0) -> list[Event]:
 
 def _address(account: Account) -> str:
     """name@server, which is the same on every server, as an account's numeric id is not."""
-    host = _HOST.match(account.get("url") or "")
-    return f"{account['acct']}@{host[1]}" if host and "@" not in account["acct"] else account["acct"]
+    name = account["acct"]
+    host = "@" not in name and _HOST.match(account.get("url") or "")
+    return f"{name}@{host[1]}" if host else name
 
 
 def _read_message(message: Message) -> list[Event]:

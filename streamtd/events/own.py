@@ -66,7 +66,7 @@ def _read_post(fields: Post) -> list[Event]:
     else:
         kind, parent = ORIGINAL, ""
     text = fields.get("text") or ""
-    if "Learn more" in text and is_placeholder(text):
+    if "Learn more" in text and is_placeholder(text):  # The first test spares most posts a call.
         return []
     flags = HAS_MEDIA if fields.get("media") else 0
     if fields.get("urls") or ("://" in text and LINK.search(text)):

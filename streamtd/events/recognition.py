@@ -14,6 +14,7 @@ from types import new_class
 from typing import Annotated, Any, Union
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from pydantic_core import SchemaValidator
 from typing_extensions import TypedDict
 
 from streamtd.core.errors import first_problem
@@ -35,14 +36,14 @@ from streamtd.events.notices import is_notice, place_of_post
 Reading = tuple[Any, list[Event]]  # The record's `scope` field, unchecked, and its events.
 Look = Callable[[bytes], Reading]
 
-# The busiest come first, since each miss costs a little. Of two with an equal claim, the first wins.
+# Those with most small records come first, since each miss costs a little. Of two with an equal claim, the first wins.
 FORMATS = (
     own.POST,
-    twitter_v1.TWEET,
     jetstream.MESSAGE,
     own.FOLLOWING,
     own.DELETION,
     twitter_compliance.POST_NOTICE,
+    twitter_v1.TWEET,
     twitter_v2.MESSAGE,
     twitter_v2.PAGE,
     twitter_v2.TWEET,
@@ -108,7 +109,8 @@ def _reading(form: Format, schema: Any) -> Any:
 
 
 def _validator(schema: Any) -> Look:
-    return TypeAdapter(schema).validator.validate_json
+    # Ids and texts seldom repeat, so a cache of strings only costs.
+    return SchemaValidator(TypeAdapter(schema).core_schema, {"cache_strings": False}).validate_json
 
 
 @cache

@@ -97,10 +97,9 @@ class _Thread:
         self.events: list[Event] = []
         self._main = {tweet["id"]: tweet for tweet in tweets}
         self._included = {tweet["id"]: tweet for tweet in includes.get("tweets", ())}
-        users = (user.get("data", user) for user in includes.get("users") or ())
-        self._protected = {str(user.get("id")) for user in users if user.get("protected")}
+        self._protected = _protected_ids(users) if (users := includes.get("users")) else set()
         self._seen: set[str] = set()
-        for tweet in sorted(tweets, key=_time):
+        for tweet in sorted(tweets, key=_time) if len(tweets) > 1 else tweets:
             self._add(tweet, 0)
 
     def _add(self, tweet: Tweet | Mention, depth: int) -> None:
@@ -117,7 +116,8 @@ class _Thread:
             target = self._main.get(mention["id"]) or self._included.get(mention["id"], mention)
             if depth < self._DEPTH and "text" in target and "author_id" in target:
                 self._add(target, depth + 1)
-        kind, parent = next(((_KINDS[how], parents[how]) for how in _KINDS if how in parents), (ORIGINAL, ""))
+        how = next(filter(parents.__contains__, _KINDS), None)
+        kind, parent = (_KINDS[how], parents[how]) if how else (ORIGINAL, "")
         text, flags = "", 0 if post_id in self._main else EMBEDDED
         if not (kind == REPOST and parent in self._seen):
             text, media = words(tweet["text"], tweet.get("entities")), bool(tweet.get("media_keys"))
@@ -127,6 +127,12 @@ class _Thread:
             kind, flags, first_id, tweet["author_id"], parent, "", _time(tweet), text, tweet.get("lang")
         )
         self.events += with_edit(first_version, post_id)
+
+
+def _protected_ids(users: list[User]) -> set[str]:
+    return {
+        str(user.get("id")) for wrapper in users if (user := wrapper.get("data", wrapper)).get("protected")
+    }
 
 
 def _time(tweet: Tweet | Mention) -> int:
