@@ -66,17 +66,15 @@ class FileInput:
 
     def finish(self) -> None:
         if self._held_back:
-            raise UserError(
-                f"no record could be read, and {self.rejected:,} were refused; {self._held_back[0]}"
-            )
+            raise UserError(f"no record could be read ({self.rejected:,} refused); {self._held_back[0]}")
 
     def log_summary(self, late: int = 0) -> None:
         """`late` counts posts, among the records that were read."""
         read = self.records - self.skipped - self.rejected
         log.log(
             logging.WARNING if self.rejected or late or not read else logging.INFO,
-            "%d records: %d read, %d skipped, %d refused, %d late",
-            *(self.records, read, self.skipped, self.rejected, late),
+            "records: %d read, %d skipped, %d refused, %d late",
+            *(read, self.skipped, self.rejected, late),
         )
 
 

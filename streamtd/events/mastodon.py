@@ -1,7 +1,7 @@
 """Mastodon and servers with its API: statuses, bare or inside a message of the streaming API."""
 
 import re
-from typing import Annotated, Any, Literal, Required, cast
+from typing import Annotated, Any, Literal, Required, cast, get_args
 
 from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
 from typing_extensions import TypedDict
@@ -21,7 +21,7 @@ _QUOTE_FALLBACK = re.compile(r'<(p|span) class="quote-inline">.{0,1000}?</a>', r
 _HOST = re.compile(r"https?://([^/]+)")
 
 _OPEN = (None, "public", "unlisted")  # Servers add narrower circles of their own, such as "local" and "list".
-_EVENTS = ("update", "status.update")
+_Event = Literal["update", "status.update", "delete"]
 
 # Mastodon wraps a quoted status. Akkoma gives it bare, and Pleroma under a key of its own.
 _QUOTED = AliasChoices(AliasPath("quote", "quoted_status"), AliasPath("pleroma", "quote"), "quote")
@@ -59,7 +59,7 @@ class Status(Scoped, total=False):
 
 
 class Message(Scoped, total=False):
-    event: Required[Literal["update", "status.update", "delete"]]
+    event: Required[_Event]
     payload: Required[Any]
 
 
@@ -111,5 +111,8 @@ def _read_message(message: Message) -> list[Event]:
 
 STATUS = Format("Mastodon", Status, _read, lambda record: "account" in record)
 MESSAGE = Format(
-    "Mastodon", Message, _read_message, lambda record: record.get("event") in _EVENTS and "payload" in record
+    "Mastodon",
+    Message,
+    _read_message,
+    lambda record: record.get("event") in get_args(_Event) and "payload" in record,
 )

@@ -44,11 +44,11 @@ def is_notice(whole: Mapping[str, Any]) -> bool:
         ):
             return len(record) == 1
         case {"data": {"event_type": _}}:
-            return (
-                event_type(record).partition(".")[0] in _ACTIVITIES and event_type(record) != "follow.follow"
-            )
+            name = event_type(record)
+            return name.partition(".")[0] in _ACTIVITIES and name != "follow.follow"
         case {"data": data, **rest} | {"statuses": [] as data, **rest}:
-            rest.pop("includes", None)
+            if data:
+                rest.pop("includes", None)  # Users come with their pinned posts.
             return _is_postless(data) and _is_about_the_stream(rest)
     return _is_of_no_consequence(record) or (_names_a_notice(record) and _is_about_the_stream(record))
 

@@ -33,6 +33,7 @@ class PostNotice(Scoped):
             "*.status.id",
             "data.*.tweet.id",
             "data.*.post.id",
+            "status_*.id_str",  # The public stream's status_withheld has no `status` round its id.
             "status_*.id",
         ),
     ]

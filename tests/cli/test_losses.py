@@ -104,7 +104,7 @@ def test_a_file_saved_newest_first_gives_the_same_verdicts(streamtd):
 def test_a_run_ends_by_saying_what_became_of_the_records(streamtd, command, late):
     events = [*chatter(48, accounts=40), *story("a", BRIDGE), {"limit": {}}, {"limit": {}}, {"id": "1"}]
     last = json.loads(streamtd(*command, saved(events)).log.splitlines()[-1])
-    assert last["message"] == f"46 records: 43 read, 2 skipped, 1 refused, {late} late"
+    assert last["message"] == f"records: 43 read, 2 skipped, 1 refused, {late} late"
 
 
 def test_json_with_a_misnamed_field_is_read_and_says_so(streamtd):

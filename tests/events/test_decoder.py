@@ -39,6 +39,7 @@ PAYLOADS = [
     {"data": {"event_type": "post.create", "payload": tweet_v2(), "includes": {"users": [{"id": "8"}]}}},
     {"data": {"user_delete": {"user": {"id": "70"}, "event_at": 1}}},
     {"data": [{"tweet_count": 1}], "meta": {}},
+    {"event": "delete", "payload": "1"},
     {"event": "notification", "payload": "{}"},
 ]
 ODD_VALUES = [

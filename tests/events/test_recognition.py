@@ -43,6 +43,7 @@ def test_neither_the_order_of_keys_nor_the_size_decides_the_format(name, padding
         lambda post: {"data": {"search": {"entries": [{"result": post}]}}},
         lambda post: {"data": [{"node": post}], "meta": {}},
         lambda post: {"data": [], "results": [post]},
+        lambda post: {"data": [], "includes": {"tweets": [post]}},
         lambda post: {"statuses": [], "more": [post]},
         lambda post: {"limit": 100, "items": [post]},
         lambda post: {"errors": [], "info": post},
