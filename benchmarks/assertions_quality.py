@@ -1,10 +1,9 @@
-"""Clustering and stance against public labels: python benchmarks/assertions_quality.py --data PATH
+"""Clustering against public labels: python -m benchmarks.assertions_quality --data PATH
 
 PATH holds `pheme/` and `paraphrases/`. Needs the `semantic` extra. The tables are Markdown.
 """
 
 import argparse
-import csv
 import os
 import subprocess
 import sys
@@ -15,21 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.tables import print_header, print_row
 from streamtd.assertions.merging import pair_score, plain
 from streamtd.assertions.settings import AssertionSettings
 from streamtd.backends.embeddings import load_embedder
 from streamtd.backends.languages import load_reader
+from training.corpora import read_csv
 
 TUNED_ON = ("ferguson", "germanwings-crash")
 HELD_OUT = "ottawashooting"
-DISPUTING = ("disagreed", "appeal-for-more-information")
 
 Posts = dict[str, dict[str, str]]  # Rows of `score --posts` by post id, each with its `event`.
-
-
-def read_csv(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def scored_posts(data: Path, similarity: str) -> Posts:
@@ -62,14 +57,6 @@ def detection(pairs: Iterable[tuple[bool, bool]]) -> tuple[float, float, float]:
     return hits / predicted.sum(), hits / actual.sum(), 2 * hits / (predicted.sum() + actual.sum())
 
 
-def print_header(*columns: str) -> None:
-    print(f"\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-
-
-def print_row(*cells: object) -> None:
-    print(f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in cells)} |")
-
-
 def print_stories(data: Path, runs: dict[str, Posts]) -> None:
     stories = {row["post_id"]: row["story"] for row in read_csv(data / "pheme" / "stories.csv")}
     print_header("similarity", "events", "tweets", "precision", "recall", "F1", "gain over each alone")
@@ -80,15 +67,6 @@ def print_stories(data: Path, runs: dict[str, Posts]) -> None:
             ours = b_cubed([(cluster, stories[post]) for cluster, post in zip(clusters, ids, strict=True)])
             alone = b_cubed([(post, stories[post]) for post in ids])
             print_row(similarity, name, len(ids), *ours, f"{ours[2] - alone[2]:+.3f}")
-
-
-def print_stance(data: Path, posts: Posts) -> None:
-    labels = {row["post_id"]: row["towards_source_tweet"] for row in read_csv(data / "pheme" / "stance.csv")}
-    print_header("events", "replies", "precision", "recall", "F1")
-    for name, events in (("tuned on", TUNED_ON), ("held out", (HELD_OUT,))):
-        ids = [post for post in labels if posts[post]["event"] in events]
-        pairs = ((posts[post]["stance"] in ("deny", "doubt"), labels[post] in DISPUTING) for post in ids)
-        print_row(name, len(ids), *detection(pairs))
 
 
 def print_paraphrases(data: Path) -> None:
@@ -124,7 +102,6 @@ def main() -> None:
     runs = {similarity: scored_posts(data, similarity) for similarity in ("cosine", "jaccard", "semantic")}
     print_stories(data, runs)
     print_paraphrases(data)
-    print_stance(data, runs["cosine"])
 
 
 if __name__ == "__main__":

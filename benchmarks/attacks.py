@@ -1,4 +1,4 @@
-"""Every estimator on simulated streams, with and without an attack: python benchmarks/attacks.py
+"""Every estimator on simulated streams, with and without an attack: python -m benchmarks.attacks
 
 The tables are Markdown.
 """

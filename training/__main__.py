@@ -1,7 +1,7 @@
 """Rebuild streamtd/assertions/weights.npz: python -m training --data PATH
 
 PATH holds `claims/disasters.csv`, `rumoureval/`, `covid/` and `pheme/`. Run it again after a change to the
-English lists or to the features. `python -m benchmarks.reading` measures what it gives.
+English lists or to the features. `python -m training.validation` measures what it gives.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The public sets that may be trained on, and how they are split."""
+"""The public sets that may be trained on."""
 
 import csv
 from collections.abc import Iterator
@@ -7,11 +7,8 @@ from typing import Any, NamedTuple
 
 import orjson
 from xopen import xopen
-from xxhash import xxh3_64_intdigest
 
 THREAD_SETS = ("rumoureval", "covid")
-FOLDS = 5
-SEED = 0
 
 
 class Reply(NamedTuple):
@@ -31,10 +28,6 @@ def read_csv(path: Path) -> list[dict[str, str]]:
 def read_events(path: Path) -> Iterator[dict[str, Any]]:
     with xopen(path, "rb") as lines:
         yield from map(orjson.loads, lines)
-
-
-def fold_of(thread: str) -> int:
-    return xxh3_64_intdigest(thread.encode(), SEED) % FOLDS
 
 
 def replies(data: Path) -> list[Reply]:

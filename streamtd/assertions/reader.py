@@ -19,6 +19,7 @@ from streamtd.assertions.readings import (
     ASIDE,
     ASKED,
     CERTAIN,
+    DENIES,
     MAX_TOKENS,
     NO_CUE,
     READING,
@@ -82,7 +83,7 @@ def _only_asks(signature: Rows) -> bool:
 
 
 @compiled
-def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, used: int) -> int:
+def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, most_stems: int, used: int) -> int:
     """Read the texts whose step is _READ, or leave them for another pass. Returns the tokens now in use."""
     points, bounds, tasks, letters, words, votes, features, stride, rows, tokens = work
     for position in range(len(tasks)):
@@ -99,7 +100,7 @@ def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, used: int)
             continue
         task["language"] = language
         if lexicon.languages[language]["stemmed"]:
-            has_room = size(stems) + count <= min(len(stems.rows), len(stems.buckets) // 2)
+            has_room = size(stems) + count <= most_stems
             if not (has_room and recall_stems(words[:count], text, bounds[position], language, stems)):
                 continue
         task["step"], spelling = _DONE, letters[: words[count - 1]["end"] if count else 0]
@@ -121,6 +122,8 @@ def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, used: int)
             )
             row["comparable"], row["refutes"] = row["count"] > 0, row["refutes"] or wavers * AMBIGUOUS
             used += row["count"]
+        if task["kind"] == ORIGINAL and found & (cues.NEGATES | cues.REFUTES):
+            row["cue"] = DENIES
         if reaction and english and row["cue"] == NO_CUE:
             row["cue"] = learned_cue(found, models.stance, own, task["features"])
         asks = _only_asks(tokens[used - row["count"] : used])
@@ -205,7 +208,7 @@ class Reader:
             self._stems.forget_if_full()
             while tasks["step"].any():
                 used = _read(
-                    work, self._lexicon, self._models, self._stems.memory(_ROOM_FOR_STEMS + 2 * longest), used
+                    work, self._lexicon, self._models, *self._stems.memory(_ROOM_FOR_STEMS + longest), used
                 )
                 self._stems.learn(points)
                 self._ask_for_languages(texts, tasks)

@@ -17,7 +17,7 @@ READING = np.dtype(
         ("start", "<i4"),  # The signature is tokens[start : start + count].
         ("count", "u1"),
         ("comparable", "u1"),  # Has a signature.
-        ("cue", "u1"),  # A reaction's attitude to its parent.
+        ("cue", "u1"),  # A reaction's attitude to its parent. DENIES on a statement with a negation in it.
         ("hedged", "u1"),
         ("refutes", "u1"),  # 0, REFUTES or AMBIGUOUS.
         ("claim", "u1"),  # P(it states something that could be checked), from 0 to CERTAIN.

@@ -73,8 +73,9 @@ class Stems:
         self._memory = Table(derived=[("term", "i8"), ("from", "i8"), ("to", "i8"), ("language", "i8")])
         self._learned = 0
 
-    def memory(self, room: int) -> View:
-        return self._memory.reserve(room)
+    def memory(self, room: int) -> tuple[View, int]:
+        """The table, and the size up to which it may be filled."""
+        return self._memory.reserve(room), len(self._memory) + room
 
     def learn(self, points: Points) -> None:
         """Stem the words that `recall_stems` has noted."""

@@ -34,13 +34,16 @@ class Verdict(TypedDict):
     revision: Annotated[int, Field(ge=1, description="Only grows, so a repeat can be dropped.")]
     status: Status
     text: Annotated[str, Field(description="A supporter's words. Empty if none is left.")]
-    claim: Annotated[
-        float,
-        Field(
-            ge=0,
-            le=1,
-            description="P(the text states something that could be checked). Below 0.5 it is chatter.",
-        ),
+    claim: NotRequired[
+        Annotated[
+            float,
+            Field(
+                ge=0,
+                le=1,
+                description="P(the text states something that could be checked). Below 0.5 it is chatter. "
+                "Absent only from verdicts that an older release published.",
+            ),
+        ]
     ]
     probability: Annotated[float, Field(ge=0, le=1, description="P(true).")]
     verdict: Judgement

@@ -242,6 +242,10 @@ def attach(tables: Views, events: Rows, readings: Rows, steps: Rows, entering: i
         elif step.role == STATES:
             _place(tables.assertions, post, step.key, step.stance, reading.claim)
             tables.assertions.rows[post.assertion].thin |= step.thin
+            if post.stance == DENY and reading.cue != DENIES:
+                post.flags |= (
+                    IS_RELAYED  # The rumour that a debunk answers is no evidence against the debunk.
+                )
         elif event.kind != ORIGINAL:
             post.stance, post.parent = reading.cue, step.parent
             _place_reaction(tables, post, step, reading.claim, entering)

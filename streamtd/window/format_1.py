@@ -3,6 +3,7 @@
 A scope is upgraded as it is loaded, and its next commit writes all that changed, at once or not at all.
 """
 
+import io
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ from streamtd.assertions.readings import CERTAIN, TOKEN
 from streamtd.core.rows import widened
 from streamtd.core.table import Rows, Sections
 from streamtd.window.clock import LANE
-from streamtd.window.layout import ASSERTION
+from streamtd.window.layout import ASSERTION, STIRRED
 from streamtd.window.samples import Samples
 
 _EVENT = np.dtype(
@@ -49,6 +50,18 @@ _LANE = np.dtype(
 _SIGNED = np.dtype([("key", "<i8"), ("serial", "<i8"), ("count", "u1"), ("refutes", "u1")])
 _WORDING = np.dtype([("key", "<i8"), ("claim", "<i8"), ("stance", "u1"), ("asked", "?")])
 
+_ESTIMATOR = "calibrated-multif"
+_SIGNALS = {  # The columns that each of today's signals is the sum of.
+    "prior": [0],
+    "witness_trust": [1],
+    "audience_trust": [2],
+    "panel": [6, 7, 8],
+    "witnesses": [9],
+    "reach": [10],
+    "disputes": [11],
+    "wording": [13],
+}
+
 
 def upgrade_scope(sections: Sections, reader: Reader) -> Sections:
     """The sections that differ in the current format, whole."""
@@ -56,8 +69,14 @@ def upgrade_scope(sections: Sections, reader: Reader) -> Sections:
     samples.restore(sections.get("samples", {}))
     signed = _pages(sections, "text-claims", _SIGNED)
     from_text = {key for rows in signed.values() for key in rows["key"].tolist()}
+    verdicts = ((int(key), orjson.loads(line)) for key, line in sections.get("verdicts", {}).items())
+    decided = {
+        key
+        for key, verdict in verdicts
+        if verdict["status"] in ("active", "expired") and verdict["verdict"] != "unverified"
+    }
     assertions = {
-        page: _with_claims(rows, from_text, samples, reader)
+        page: _read_again(rows, from_text, decided, samples, reader)
         for page, rows in _pages(sections, "assertions", _ASSERTION).items()
     }
     tokens = {
@@ -76,6 +95,8 @@ def upgrade_scope(sections: Sections, reader: Reader) -> Sections:
     stored = {
         name: {page: rows.tobytes() for page, rows in pages.items()} for name, pages in upgraded.items()
     }
+    if warm_start := sections.get("warm-starts", {}).get(_ESTIMATOR):
+        stored["warm-starts"] = sections["warm-starts"] | {_ESTIMATOR: _with_named_signals(warm_start)}
     return stored | {"clock": _upgraded_clock(sections["clock"])}
 
 
@@ -90,13 +111,31 @@ def _pages(sections: Mapping[str, Mapping[str, bytes]], name: str, dtype: np.dty
     return {page: np.frombuffer(content, dtype).copy() for page, content in sections.get(name, {}).items()}
 
 
-def _with_claims(old: Rows, from_text: set[int], samples: Samples, reader: Reader) -> Rows:
+def _read_again(old: Rows, from_text: set[int], decided: set[int], samples: Samples, reader: Reader) -> Rows:
+    """A page of assertions with their `claim`. One that was decided is judged again, even if it has expired."""
     rows = widened(old, np.dtype([("key", "<i8"), *ASSERTION]))
     keys = rows["key"].tolist()
     read = reader.read_texts(list(map(samples.text, keys))).rows["claim"]
     keyed = ~rows["thin"] & [key not in from_text for key in keys]
     rows["claim"] = np.where(keyed, CERTAIN, read) * (rows["key"] != 0)
+    rows["stirred"][[key in decided for key in keys]] = STIRRED
     return rows
+
+
+def _with_named_signals(warm_start: bytes) -> bytes:
+    """The default estimator's remembered labels had their signals in one array."""
+    state = dict(np.load(io.BytesIO(warm_start), allow_pickle=False))
+    if "examples" in state:
+        old = state["examples"]
+        rows = widened(
+            old, np.dtype([("label", "?"), ("words", "<u4", (32,)), *((name, "<f4") for name in _SIGNALS)])
+        )
+        for name, columns in _SIGNALS.items():
+            rows[name] = old["values"][:, columns].sum(axis=1)
+        state["examples"] = rows
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **state)
+    return buffer.getvalue()
 
 
 def _sign_again(signed: Rows, tokens: Rows, samples: Samples, reader: Reader) -> Rows:

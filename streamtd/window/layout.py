@@ -19,7 +19,7 @@ DELETED = 1 << 9
 SAMPLED = 1 << 10  # Its text is kept.
 IS_HEDGED = 1 << 11
 IS_PASTED = 1 << 12
-IS_RELAYED = 1 << 13  # If it denies or doubts, that is its parent's stance.
+IS_RELAYED = 1 << 13  # If it denies or doubts, that is no dispute of its own.
 
 # Bits of a cell's `live` and `ever`, above the stances.
 FEATURE_SHIFT = 4

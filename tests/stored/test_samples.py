@@ -45,7 +45,8 @@ def test_the_state_and_a_batch_are_read_as_they_were_meant(batch, redis_server):
     assert iso_time(stream.scope.window.clock.watermark).startswith("2014-10-23T")
     stream.scope.add(unpack(batch), stream.round)
     # The rewording joins by the stored index, is dependent by the stored follow, and the orphan finds its parent.
-    assert stream.only("text", "sources", "independent_sources", "disputing_sources") == (BRIDGE, 5, 1, 1)
+    (bridge,) = (verdict for verdict in stream.verdicts() if verdict["text"] == BRIDGE)
+    assert [bridge[name] for name in ("sources", "independent_sources", "disputing_sources")] == [5, 1, 1]
 
 
 def test_the_daemon_goes_on_from_it(batch, redis_server, tmp_path):

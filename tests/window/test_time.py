@@ -157,10 +157,10 @@ def test_waiting_orphans_and_follows_are_bounded_too():
 def test_state_stays_flat_over_forty_windows_of_new_accounts_and_texts():
     stream, chance, sizes = Stream(window__length="1h", window__retention="1h"), random.Random(0), []
     for hour in range(40):
-        for number in range(20):
+        for number in range(70):  # Enough to fill the memory of labels early on.
             text = " ".join("".join(chance.choices("bcdfgklmprstaeiou", k=7)) for _ in range(7))
-            name, time = f"{hour:02}.{number:02}", hour + number / 20
-            stream.add([*story(name, text, 5, time), follow(f"f{name}", f"by-{name}")]).label(
+            name, time = f"{hour:02}.{number:02}", hour + number / 70
+            stream.add([*story(name, text, 2, time), follow(f"f{name}", f"by-{name}")]).label(
                 True, post_id=name
             )
         stream.round()
