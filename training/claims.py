@@ -11,7 +11,7 @@ from streamtd.events.columns import ORIGINAL
 from training.regression import Floats, fit, matrix_of
 
 PENALTY = 10.0
-OPINION_WEIGHT = 0.3  # A reply with an opinion in it is often, not always, no claim.
+OPINION_WEIGHT = 0.04  # A reply with an opinion in it is often, not always, no claim.
 
 _LINKS_AND_ADDRESSEES = re.compile(r"https?://\S+|^(?:\.?@\w+\s*)+")
 

@@ -15,7 +15,7 @@ WEIGHTS = {"rumoureval": 4.0, "covid": 1.0}  # The two sets then count about the
 NESTED_WEIGHT = 0.1  # Labels are towards the first post, which a nested reply often ignores.
 # Three in four replies are comments, so the likeliest stance is nearly always that. These log-odds are added
 # to the other three, for the best macro-F1.
-HEAD_STARTS = (1.4, 1.2, 1.6)
+HEAD_STARTS = (1.4, 0.9, 1.7)
 
 
 def train(reader: Reader, replies: Sequence[Reply]) -> Floats:

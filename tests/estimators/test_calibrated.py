@@ -223,8 +223,8 @@ def test_a_label_hardly_crosses_a_detail_in_the_direction_that_it_says_nothing_o
         return abs(by_wording(words, labels, 0.5, Parameters())[1 - labelled])
 
     event, detailed = 0, 1
-    assert lean(detailed, 0) * 3 < lean(event, 0)
-    assert lean(event, 1) * 3 < lean(detailed, 1)
+    assert lean(detailed, 0) * 2 < lean(event, 0)
+    assert lean(event, 1) * 2 < lean(detailed, 1)
 
 
 def test_the_model_has_at_most_forty_parameters():

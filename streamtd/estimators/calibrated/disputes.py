@@ -1,22 +1,27 @@
 """What denials and doubts say, judged against how much this crowd disputes things in general.
 
-An assertion is either left in peace or challenged, and its critics among its voices are beta-binomial about
+An assertion is either left in peace or challenged, and its critics among its voices are binomial, at about
 the rate of its kind. The two rates and the share challenged are the scope's habits.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln, expit, logit, softmax
+from numpy.typing import NDArray
+from scipy.special import log_expit, logit, softmax
 
 from streamtd.estimators.calibrated.crowd import DENIER, DOUBTER, ECHOER, REPOSTER, Crowd, Flags
 from streamtd.estimators.calibrated.parameters import Parameters
+from streamtd.estimators.calibrated.vetting import passes
 from streamtd.estimators.model import Floats
 
-# The grid on which the habits' posterior is worked out. Rates are log-odds, and a gap is so many steps up.
-_RATES = np.arange(-8, 5, 0.5)
+# Log-odds of dispute are integrated over this grid. The habits' posterior is worked out on every other point.
+_RATES = np.arange(-12, 8, 0.25)
 _QUIET, _GAP, _SHARE = (
-    axis.ravel() for axis in np.meshgrid(np.arange(16), np.arange(10), [0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7])
+    axis.ravel()
+    for axis in np.meshgrid(
+        np.arange(16, 48, 2), np.arange(2, 20, 2), [0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8]
+    )
 )
 
 
@@ -33,24 +38,29 @@ def voices(counts: Floats, parameters: Parameters) -> Floats:
     return np.array([against, calm])
 
 
-def _log_likelihood(heard: Floats, rates: Floats, parameters: Parameters) -> Floats:
-    """Rates × assertions. The beta's log-odds have a deviation of about `spread`, whatever its mean."""
-    critics, others = (1 + np.exp([rates, -rates])[:, :, None]) / parameters.spread**2
-    found: Floats = betaln(critics + heard[0], others + heard[1]) - betaln(critics, others)
+def _likelihood(heard: Floats, means: Floats, parameters: Parameters) -> Floats:
+    """Means × assertions, each column up to a factor: binomial voices, at log-odds that are normal about the mean."""
+    at_rate = np.column_stack([log_expit(_RATES), log_expit(-_RATES)]) @ heard
+    density = np.exp(-(((_RATES - means[:, None]) / parameters.spread) ** 2) / 2)
+    found: Floats = density @ np.exp(at_rate - at_rate.max(axis=0)) + np.finfo(float).tiny
     return found
+
+
+def _distinct(heard: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """The columns that differ, and which of them each one is. Most assertions have the same few voices."""
+    pairs, which = np.unique(heard[0] + 1j * heard[1], return_inverse=True)
+    return np.array([pairs.real, pairs.imag]), which
 
 
 def learn(heard: Floats, parameters: Parameters) -> Habits:
     """The posterior mean. The prior is flat, but for a half-normal on the gap."""
     # Crowds of about the same size are taken together, at two steps for each doubling.
-    steps = np.rint(2 * np.log2(1 + heard))
-    kinds, sizes = np.unique(steps[0] + 1j * steps[1], return_counts=True)
-    at_rate = _log_likelihood(2 ** (np.array([kinds.real, kinds.imag]) / 2) - 1, _RATES, parameters)
-    at_rate = np.exp(at_rate - at_rate.max(axis=0))
-    share = _SHARE[:, None]
-    mixed = np.log((1 - share) * at_rate[_QUIET] + share * at_rate[_QUIET + _GAP] + np.finfo(float).tiny)
+    crowds, which = _distinct(2 ** (np.rint(2 * np.log2(1 + heard)) / 2) - 1)
+    about, share = _likelihood(crowds, _RATES, parameters), _SHARE[:, None]
+    mixed = np.log((1 - share) * about[_QUIET] + share * about[_QUIET + _GAP])
     quiet, challenged = _RATES[_QUIET], _RATES[_QUIET + _GAP]
-    posterior = softmax(mixed @ sizes - ((challenged - quiet) / parameters.usual_gap) ** 2 / 2)
+    weights = np.bincount(which) * min(1, parameters.most_lessons / len(which))
+    posterior = softmax(mixed @ weights - ((challenged - quiet) / parameters.telling_gap) ** 2 / 2)
     return Habits(posterior @ quiet, posterior @ challenged, posterior @ _SHARE)
 
 
@@ -59,15 +69,22 @@ def judge(heard: Floats, habits: Habits, parameters: Parameters) -> Floats:
 
     If few are challenged, most false ones pass in peace, and peace says little. If most are, so does a challenge.
     """
-    in_peace, challenged = _log_likelihood(heard, np.array(habits[:2]), parameters)
-    chance = expit(logit(habits.share) + challenged - in_peace)
-    false = np.clip(habits.share, parameters.fewest_false, 1 / 2)
-    both = parameters.fidelity * min(habits.share, false) + (1 - parameters.fidelity) * habits.share * false
-    if_false = chance * both / habits.share + (1 - chance) * (false - both) / (1 - habits.share)
+    (heard, which), share = _distinct(heard), habits.share
+    in_peace, challenged = _likelihood(heard, np.array(habits[:2]), parameters)
+    chance = share * challenged / (share * challenged + (1 - share) * in_peace)
+    false = np.clip(share, parameters.fewest_false, 1 / 2)
+    # Some topics are simply more quarrelsome than others. Only a wide gap tells of debunking.
+    gap = habits.challenged - habits.quiet
+    fidelity = parameters.fidelity * min(gap / parameters.telling_gap, 1)
+    both = fidelity * min(share, false) + (1 - fidelity) * share * false
+    odds = logit(false) - logit(chance * both / share + (1 - chance) * (false - both) / (1 - share))
     # However quiet the scope, a critic or two are no outcry. Where outcries are rare, it takes more.
-    critics = heard[0] * np.sqrt(habits.share / false if habits.share < false else 1)
-    odds: Floats = np.maximum(logit(false) - logit(if_false), -np.log1p(critics))
-    return odds
+    odds = np.maximum(odds, -np.log1p(heard[0] * np.sqrt(min(share / false, 1))))
+    most = np.interp(
+        passes(gap, parameters.telling_gap) ** 2, [0, 1], [parameters.lean, logit(parameters.labelled)]
+    )
+    bounded: Floats = np.clip(odds, -most, most).take(which)
+    return bounded
 
 
 def credence(crowd: Crowd, counted: Flags, parameters: Parameters) -> Floats:

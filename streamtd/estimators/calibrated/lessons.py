@@ -31,10 +31,6 @@ class Lessons:
         self._new["label"] = evidence.labels[self._labelled]
         self.labels = np.append(self._old["label"], self._new["label"]).astype(np.float64)
 
-    @property
-    def remembered(self) -> int:
-        return len(self._old)
-
     def wording(self) -> Signal:
         evidence, parameters = self._evidence, self._parameters
         lean = np.zeros(len(evidence.labels) + len(self._old))

@@ -69,10 +69,10 @@ def estimate(
 
     # Equation 5. Trust is left out of the record that it grows from, or a reputation would feed on itself.
     record = records.settled(by_crowd, evidence.labels)
-    cases = record.sum() + expired + lessons.remembered
-    if cases or past.any():
+    settled_by_crowd = expired + records.count_settled(disputed * checkable, parameters)
+    cases = expired + records.count_settled(by_crowd, parameters) + len(lessons.labels)
+    if record.any() or past.any():
         cast = records.votes(crowd, record, past.take(crowd.positions, axis=0), cases, parameters)
-        settled_by_crowd = records.settled(disputed * checkable, np.nan).sum() + expired
         present |= signals.trust(crowd, cast, cases, settled_by_crowd, unpanelled, parameters)
     if evidence.source_labels is not None:
         values, cast = records.by_source_labels(crowd, evidence.source_labels[crowd.positions], parameters)
@@ -119,7 +119,7 @@ def _restraint(odds: Floats, most: Floats) -> Floats:
 def _hear_disputes(
     evidence: Evidence, crowd: Crowd, earlier: Earlier, parameters: Parameters
 ) -> tuple[Floats, float, State]:
-    """Each assertion's log-odds, the mass that the crowd settled on expired ones, and what to remember."""
+    """Each assertion's log-odds, how many expired ones the crowd settled, and what to remember."""
     heard, checkable = disputes.voices(crowd.everyone, parameters), ~evidence.chatter
     telling = (heard.sum(axis=0) >= 1) & checkable
     memory = Memory("crowds", _CROWD, parameters.remembered, earlier, evidence.assertion_ids, telling)
@@ -132,7 +132,7 @@ def _hear_disputes(
     if not crowds[0].any():
         return np.zeros(len(telling)), 0, memory.with_rows(rows)
     habits = disputes.learn(crowds, parameters)
-    settled = records.settled(disputes.judge(expired, habits, parameters), np.nan).sum()
+    settled = records.count_settled(disputes.judge(expired, habits, parameters), parameters)
     return disputes.disputed(crowd, checkable, habits, parameters), settled, memory.with_rows(rows)
 
 

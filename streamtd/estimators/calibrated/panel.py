@@ -66,8 +66,8 @@ def _by_votes(
         "corroboration": counts[0] * for_it + plain[0],
         "disputes": counts[1] * against - plain[1],
     }
-    # Voters err together on a hard question, so n of them count as √n.
-    scale = share * parameters.tempering / np.sqrt(np.maximum(counts.sum(axis=0), 1))
+    # The mean of the two. Voters err together on a hard question, so n of them count as √n.
+    scale = share / 2 / np.sqrt(np.maximum(counts.sum(axis=0), 1))
     parts = {name: scale * odds for name, odds in parts.items()}
     return Panel(0, share, parts, cast, fit.belief, fit.iterations, fit.converged)
 
@@ -101,7 +101,7 @@ def _by_claims(
     by_features = np.sum(fit.odds[0], axis=0)
     parts = {"sources": sources, "features": by_features, "corroboration": odds - sources - by_features}
     most = np.interp(vetting.proof(crowd, parameters), [0, 1], [parameters.lean, logit(parameters.labelled)])
-    scale = share * parameters.tempering / np.maximum(parameters.tempering * np.abs(odds) / most, 1)
+    scale = share / np.maximum(np.abs(odds) / most, 1)
     parts = {name: scale * part for name, part in parts.items()}
     return Panel(share, 0, parts, cast, fit.belief, fit.iterations, fit.converged)
 

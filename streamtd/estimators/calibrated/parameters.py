@@ -17,8 +17,9 @@ class Parameters:
     fewest_voices: int = 3  # Accounts that a verdict needs, not counting those that paste. Policy.
 
     # Disputes.
-    spread: float = 0.8  # The deviation of log-odds of dispute among assertions of one kind. Tuned.
-    usual_gap: float = 1.5  # The scale of the half-normal prior on the gap between the two kinds. Tuned.
+    spread: float = 0.7  # The deviation of log-odds of dispute among assertions of one kind. Tuned.
+    telling_gap: float = 2.3  # A gap of half this between the kinds gives only a lean. Weibo has about 2.5. Tuned.
+    most_lessons: float = 100  # The model is not exact, so the habits get no more assertions' worth of certainty. Tuned.
     fidelity: float = 0.97  # How far being challenged goes with being false. Tuned.
     fewest_false: float = 0.25  # The share taken to be false where hardly any is challenged. Tuned.
     surprise: float = 3  # Critics may be this many times newer than usual and still be believed. Policy.
@@ -29,13 +30,13 @@ class Parameters:
     prior_claims: float = 3  # Every record starts with this many average claims. Tuned.
     source_label: float = 12  # A label on a source counts as this many checked claims. Policy.
     unearned: float = 0.35  # The weight of trust and wording before anything has shown that they predict. Policy.
-    crowd_trust: float = 1.6  # The weight of trust once the crowd itself settles assertions. Tuned.
+    crowd_trust: float = 1.4  # The weight of trust once the crowd itself settles assertions. Tuned.
     half_earned: float = 8  # So many settled assertions, or labels, earn half of such a weight. Policy.
     second_look: float = 0.6  # The weight of the second look, beside that of trust. Tuned.
 
     # Wording.
-    little_likeness: float = 0.1  # Labelled assertions that are this alike in all carry half their vote. Tuned.
-    other_detail: float = 0.3  # What is left of a vote across each detail that the two do not share. Tuned.
+    little_likeness: float = 0.08  # Labelled assertions that are this alike in all carry half their vote. Tuned.
+    other_detail: float = 0.4  # What is left of a vote across each detail that the two do not share. Tuned.
     most_voters: int = 32  # A word in more labelled assertions links none. Budget.
     kept_words: int = 32  # Of a labelled assertion that has left the window. Budget.
 
@@ -50,14 +51,13 @@ class Parameters:
     likeness: float = 4  # Reports that the panel at large is worth, as a prior on each source. Tuned.
     first_lift: float = 0.2  # The log-odds by which, beforehand, a true assertion draws more claims. Policy.
     anchor: float = 0.5  # The share of the plain vote in the beliefs that voters are rated on. Policy.
-    tempering: float = 0.8  # A panel's log-odds are scaled by this, as its members are not independent. Tuned.
     warm_step: float = 0.005  # A warm fit stops once no probability moves by more. Budget.
 
     # Weights.
     witnesses: float = 0.2  # The log-odds that any number of independent witnesses add by default. Tuned.
     narrow: float = 0.5  # The prior deviation of a weight that has a default. Tuned.
     wide: float = 1.5  # That of a weight that has to be earned. Tuned.
-    caution: float = 1.5  # Deviations of doubt that are taken off what labels have taught. Tuned.
+    caution: float = 2.5  # Deviations of doubt that are taken off what labels have taught. Tuned.
     strongest: float = 2  # Trust and wording level off at these log-odds. Tuned.
     lean: float = 0.8  # The most log-odds from evidence that may never decide alone: 69%. Policy.
     labelled: float = 0.99  # The probability of an assertion labelled true. No estimate is as sure. Policy.

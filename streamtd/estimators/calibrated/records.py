@@ -30,6 +30,11 @@ def settled(odds: Floats, labels: Floats | float) -> Floats:
     return np.maximum(lean[:, None] * (1, -1), 0)
 
 
+def count_settled(odds: Floats, parameters: Parameters) -> float:
+    """About how many of these assertions are settled. Any number of faint leans settle none."""
+    return float(np.tanh(np.maximum(np.abs(odds) - parameters.lean / 2, 0)).sum())
+
+
 def bounded_share(true: float, false: float, prior: float, parameters: Parameters) -> float:
     """A share of true claims to judge against. It is bounded, because fact-checkers pick what they check."""
     return float(

@@ -12,7 +12,8 @@ from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.model import Floats
 
 
-def _passes(value: float | np.floating, full: float) -> float:
+def passes(value: float | np.floating, full: float) -> float:
+    """0 up to half of `full`, and 1 from `full` on."""
     return float(np.clip(2 * value / full - 1, 0, 1))
 
 
@@ -24,22 +25,22 @@ def votes(crowd: Crowd, parameters: Parameters) -> float:
         crowd.regulars[DENIER].sum(),
     )
     return (
-        _passes(crowd.shape[1], parameters.fewest_assertions)
-        * _passes((yes + no) / reports, parameters.recurring)
-        * _passes(no / reports, parameters.fewest_denials)
+        passes(crowd.shape[1], parameters.fewest_assertions)
+        * passes((yes + no) / reports, parameters.recurring)
+        * passes(no / reports, parameters.fewest_denials)
     )
 
 
 def claims(crowd: Crowd, parameters: Parameters) -> float:
     """From 0 to 1: assertions have several witnesses each, who recur and spread themselves evenly."""
     witnesses = crowd.witnesses
-    share = _passes(len(witnesses), parameters.fewest_assertions)
-    share = share and share * _passes(np.mean(witnesses > 1), parameters.plenty)
+    share = passes(len(witnesses), parameters.fewest_assertions)
+    share = share and share * passes(np.mean(witnesses > 1), parameters.plenty)
     if not share:
         return 0
     reports = crowd.everyone.sum(axis=0)
     recurring = crowd.regulars.sum(axis=0)[reports > 0] / reports[reports > 0]
-    share *= _passes(recurring.mean(), parameters.recurring) * _evenness(witnesses, parameters)
+    share *= passes(recurring.mean(), parameters.recurring) * _evenness(witnesses, parameters)
     # With few witnesses, uneven attention shows only in the reactions.
     return share * max(_plenty(crowd, parameters), _evenness(reports, parameters))
 
@@ -48,19 +49,19 @@ def proof(crowd: Crowd, parameters: Parameters) -> float:
     """From 0 to 1: how far a fit to claims may go beyond a lean. Popularity has a long upper tail; a panel has none."""
     lower, upper = _two_groups(crowd.witnesses)
     skew = min(_skew(np.append(lower, upper)), _skew(upper))
-    many = _passes(crowd.shape[1], parameters.telling_assertions)
-    return many * _plenty(crowd, parameters) ** 2 * (1 - _passes(skew, parameters.skew))
+    many = passes(crowd.shape[1], parameters.telling_assertions)
+    return many * _plenty(crowd, parameters) ** 2 * (1 - passes(skew, parameters.skew))
 
 
 def _plenty(crowd: Crowd, parameters: Parameters) -> float:
     """Low counts fit nearly any model."""
-    return _passes(np.mean(crowd.witnesses >= parameters.enough_witnesses), parameters.plenty)
+    return passes(np.mean(crowd.witnesses >= parameters.enough_witnesses), parameters.plenty)
 
 
 def _evenness(counts: Floats, parameters: Parameters) -> float:
     """1 if two Poisson rates might explain these counts, falling to 0 as they vary more."""
     variance = max(group.var() for group in _two_groups(counts))
-    return _passes(1 / max(4 * variance, parameters.evenness), parameters.evenness)
+    return passes(1 / max(4 * variance, parameters.evenness), parameters.evenness)
 
 
 def _two_groups(counts: Floats) -> list[Floats]:
