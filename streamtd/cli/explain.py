@@ -10,6 +10,7 @@ from streamtd.backends.redis.stored_scopes import stored_scopes
 from streamtd.backends.scope_names import sole_scope
 from streamtd.cli.progress import progress_bar
 from streamtd.core.text import printable
+from streamtd.estimators.model import LEAST_CLAIM
 from streamtd.events.ids import parse_assertion_id
 from streamtd.pipeline.explanation import PART_MEANINGS, Explanation, explain_assertion, explain_name
 from streamtd.settings import Settings
@@ -42,9 +43,12 @@ def _assertion(found: Explanation) -> Iterator[str]:
     yield f"  {found['text'] or '(no text is left)'}"
     yield ""
     yield f"{found['verdict']}: P(true) = {found['probability']:.3f}, by {found['algorithm']}"
-    yield (
-        "  It rests on a label." if found["labelled"] else "  Estimated from crowd behaviour, with no label."
-    )
+    if found["labelled"]:
+        yield "  It rests on a label."
+    elif found.get("claim", 1) < LEAST_CLAIM:
+        yield f"  It reads as chatter, not a claim (claim = {found['claim']:.2f}), so only a label can decide it."
+    else:
+        yield "  Estimated from crowd behaviour, with no label."
     yield (
         f"  {found['sources']:,} supporting ({found['independent_sources']:,} independent, "
         f"{found['hedging_sources']:,} hedging), {found['disputing_sources']:,} disputing"

@@ -240,7 +240,7 @@ def test_the_interval_narrows_only_with_settled_claims():
         low, high = calibrated.reliability_interval(evidence, result, 0)
         assert 0 <= low <= result.reliability[0] <= high <= 1
         widths.append(high - low)
-    assert widths[0] > 0.8 > 0.2 > widths[1]
+    assert widths[0] > 0.6 > 0.3 > widths[1]
 
 
 @pytest.mark.parametrize("seed", range(12))

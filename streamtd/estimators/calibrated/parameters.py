@@ -19,7 +19,7 @@ class Parameters:
     # Disputes.
     spread: float = 0.7  # The deviation of log-odds of dispute among assertions of one kind. Tuned.
     telling_gap: float = 2.3  # A gap of half this between the kinds gives only a lean. Weibo has about 2.5. Tuned.
-    most_lessons: float = 100  # The model is not exact, so the habits get no more assertions' worth of certainty. Tuned.
+    most_lessons: float = 100  # The habits get no more assertions' worth of certainty than this. Tuned.
     fidelity: float = 0.97  # How far being challenged goes with being false. Tuned.
     fewest_false: float = 0.25  # The share taken to be false where hardly any is challenged. Tuned.
     surprise: float = 3  # Critics may be this many times newer than usual and still be believed. Policy.
@@ -27,10 +27,10 @@ class Parameters:
     enough_witnesses: int = 3  # So many independent witnesses can't be outvoted by strangers. Policy.
 
     # Trust.
-    prior_claims: float = 3  # Every record starts with this many average claims. Tuned.
+    prior_claims: float = 5  # Every record starts with this many average claims. Tuned.
     source_label: float = 12  # A label on a source counts as this many checked claims. Policy.
     unearned: float = 0.35  # The weight of trust and wording before anything has shown that they predict. Policy.
-    crowd_trust: float = 1.4  # The weight of trust once the crowd itself settles assertions. Tuned.
+    crowd_trust: float = 2  # The weight of trust once the crowd itself settles assertions. Tuned.
     half_earned: float = 8  # So many settled assertions, or labels, earn half of such a weight. Policy.
     second_look: float = 0.6  # The weight of the second look, beside that of trust. Tuned.
 
@@ -56,7 +56,7 @@ class Parameters:
     # Weights.
     witnesses: float = 0.2  # The log-odds that any number of independent witnesses add by default. Tuned.
     narrow: float = 0.5  # The prior deviation of a weight that has a default. Tuned.
-    wide: float = 1.5  # That of a weight that has to be earned. Tuned.
+    wide: float = 2  # That of a weight that has to be earned. Tuned.
     caution: float = 2.5  # Deviations of doubt that are taken off what labels have taught. Tuned.
     strongest: float = 2  # Trust and wording level off at these log-odds. Tuned.
     lean: float = 0.8  # The most log-odds from evidence that may never decide alone: 69%. Policy.

@@ -25,7 +25,8 @@ export function showDetail(id, found) {
   byId("judgement").className = `verdict ${found.verdict}`;
   setText(byId("judgement"), VERDICTS[found.verdict]);
   setText(byId("chance"), percent(found.probability));
-  setText(byId("basis"), found.labelled ? "It rests on a fact-check." : "An estimate from crowd behaviour.");
+  const unchecked = found.claim < 0.5 ? "It reads as chatter, not a claim." : "An estimate from crowd behaviour.";
+  setText(byId("basis"), found.labelled ? "It rests on a fact-check." : unchecked);
   const counts = {
     supporting: found.sources,
     independent: found.independent_sources,
