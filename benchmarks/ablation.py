@@ -20,7 +20,7 @@ TRIALS = {"weibo": 0, "twitter15": 0.1, "politifact": 0.1, "pheme": 0.1}  # The 
 DRAWS = 20
 WITHOUT = {
     "nothing": (),
-    **{f"`{name}`": (name,) for name in ("disputes", *TRUST, "second_look", "wording", "witnesses", "reach")},
+    **{f"`{name}`": (name,) for name in ("disputes", *TRUST, "second_look", "wording", "reach")},
     "all trust": TRUST,
 }
 

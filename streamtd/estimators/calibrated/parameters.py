@@ -48,16 +48,16 @@ class Parameters:
     evenness: float = 0.8  # Test: a Poisson count's variance over that of the witnesses. Tuned.
     skew: float = 0.4  # Test, failed at this value: the skewness of the witnesses' counts. Tuned.
     fewest_denials: float = 0.05  # Test: the share of denials among the reports of a panel that votes. Policy.
-    likeness: float = 4  # Reports that the panel at large is worth, as a prior on each source. Tuned.
+    likeness: float = 3  # Reports that the panel at large is worth, as a prior on each source. Tuned.
     first_lift: float = 0.2  # The log-odds by which, beforehand, a true assertion draws more claims. Policy.
     anchor: float = 0.5  # The share of the plain vote in the beliefs that voters are rated on. Policy.
     warm_step: float = 0.005  # A warm fit stops once no probability moves by more. Budget.
 
     # Weights.
-    witnesses: float = 0.2  # The log-odds that any number of independent witnesses add by default. Tuned.
+    witnesses: float = 0.05  # The most log-odds from the number of witnesses, which only breaks ties. Policy.
     narrow: float = 0.5  # The prior deviation of a weight that has a default. Tuned.
     wide: float = 2  # That of a weight that has to be earned. Tuned.
-    caution: float = 2.5  # Deviations of doubt that are taken off what labels have taught. Tuned.
+    caution: float = 3  # Deviations of doubt that are taken off what labels have taught. Tuned.
     strongest: float = 2  # Trust and wording level off at these log-odds. Tuned.
     lean: float = 0.8  # The most log-odds from evidence that may never decide alone: 69%. Policy.
     labelled: float = 0.99  # The probability of an assertion labelled true. No estimate is as sure. Policy.

@@ -46,7 +46,7 @@ def described(crowd: Crowd, unpanelled: float, parameters: Parameters) -> dict[s
     witnessed = (1 - 1 / np.maximum(crowd.witnesses, 1)) * unpanelled
     return {
         "prior": Signal({"prior": np.ones(len(witnessed))}, Prior(0, parameters.narrow, -lean, lean)),
-        "witnesses": Signal({"corroboration": witnessed}, Prior(parameters.witnesses, parameters.narrow)),
+        "witnesses": Signal({"corroboration": witnessed}, Prior(parameters.witnesses, parameters.witnesses)),
         "reach": Signal({"corroboration": np.log1p(crowd.everyone.sum(axis=0))}, unknown),
     }
 
