@@ -42,10 +42,12 @@ _ASKS = 1 << 21  # Most of the shared words are in questions.
 _ONLY_ASKS = 1 << 22
 _ASKS_MORE = 1 << 23  # Such a question has words of its own too.
 _NEGATES_A_DETAIL = 1 << 24  # What it alone negates is in a clause with few of the shared words.
-_REFUTES_OTHER = 1 << 25  # What it calls false is a clause of its own.
+_DENIES_OTHER = 1 << 25  # Much of the clause that it negates or refutes is its own.
 _OWN_CLAUSE = 1 << 26  # It has a clause, long enough to be a claim, in which nothing is shared.
 _OWN_SUBJECT = 1 << 27  # It has several words of its own, and shares only names and asides.
 _MOSTLY_OWN = 1 << 28  # Less than half of it is shared.
+_PARTLY_OWN = 1 << 29  # Less than three quarters.
+_DENIES_MORE = 1 << 30  # The clause that it negates or refutes has words of its own.
 
 
 @inner
@@ -77,14 +79,14 @@ def _survey(tokens: Rows, shared: Shared) -> int:
             common += hits
             if negation == _NEGATES_ALONE:
                 negated += hits
-                found |= _NEGATES_A_DETAIL if hits * 2 <= size else 0
+            if negation == _NEGATES_ALONE or (flags & REFUTED and size > 1):
+                found |= _DENIES_OTHER if hits * 3 < size * 2 else _DENIES_MORE if hits < size else 0
             found |= _ASKS_MORE if flags & ASKED and 0 < hits < size and not flags & PAIR else 0
-            found |= _REFUTES_OTHER if flags & REFUTED and size > 1 and hits * 2 < size else 0
             found |= _OWN_CLAUSE if not (hits or flags & PAIR) and size >= _SHORTEST_CLAIM else 0
             size = hits = negation = 0
     found |= _NEGATES_A_DETAIL if 0 < negated * 2 < common else 0
     found |= _OWN_SUBJECT if own_words >= _SHORTEST_CLAIM and plain_hits < 2 else 0
-    found |= _MOSTLY_OWN if own_words > common else 0
+    found |= (own_words > common) * _MOSTLY_OWN | (own_words * 3 > common) * _PARTLY_OWN
     return found | (asked * 2 > common) * _ASKS | (asked == common) * _ONLY_ASKS
 
 
@@ -202,7 +204,7 @@ def stance_towards(claim: Rows, claim_refutes: int, post: Rows, post_refutes: in
     """How a post stands towards a similar claim: SUPPORT, DENY, DOUBT or UNRELATED."""
     ours, theirs = _survey(claim, shared[0]), _survey(post, shared[1])
     either, long = ours | theirs, min(len(claim), len(post)) > _LONG
-    if _tell_of_different_things(claim, post, ours, theirs) or either & _REFUTES_OTHER:
+    if _tell_of_different_things(claim, post, ours, theirs) or (either & _DENIES_OTHER and not long):
         return UNRELATED
     if (ours & _NEGATES_OTHER and theirs & _CONTENT) or (theirs & _NEGATES_OTHER and ours & _CONTENT):
         return UNRELATED  # "has not buckled" may or may not answer "has collapsed".
@@ -222,11 +224,18 @@ def stance_towards(claim: Rows, claim_refutes: int, post: Rows, post_refutes: in
             return (
                 UNRELATED  # Two tellings of a long story may differ in a negation that is beside the point.
             )
-        if either & _NEGATES_A_DETAIL or (ours if theirs & _NEGATES_ALONE else theirs) & _MOSTLY_OWN:
+        if either & (_NEGATES_A_DETAIL | _DENIES_OTHER):
             return UNRELATED  # "It has collapsed, no injuries" neither repeats nor denies "it has collapsed, injuries".
     # "Fake! It has not collapsed" says no twice, and means it once.
-    if (refuted or ours & _NEGATES_ALONE != 0) != (refuting or theirs & _NEGATES_ALONE != 0):
-        return DENY
+    claim_denies = refuted or ours & _NEGATES_ALONE != 0
+    if claim_denies != (refuting or theirs & _NEGATES_ALONE != 0):
+        # Only the same claim can be denied: the looser the denial, the more of the claim it has to repeat.
+        denial, denied = (ours, theirs) if claim_denies else (theirs, ours)
+        return (
+            UNRELATED
+            if denied & (_PARTLY_OWN if denial & _DENIES_MORE else _MOSTLY_OWN) and not long
+            else DENY
+        )
     if long:
         return SUPPORT
     # "Shot" is no support for "shot dead", and a wrong count of the dead must not make "shot" false.

@@ -87,6 +87,13 @@ NEGATIONS = [
             "No, it is real",
         ],
     ),
+    (
+        "post",
+        "no denial",
+        "14 dead in Kelmouth chemical plant explosion",
+        "Police find no evidence of crime in Kelmouth chemical plant explosion",
+    ),
+    ("post", "no denial", "Kelmouth rescue teams need your help", "What Kelmouth does not need right now"),
     ("post", "denial", DAM, "No, the Alder dam has not burst"),
     (
         "post",

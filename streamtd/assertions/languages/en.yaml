@@ -28,7 +28,8 @@ fillers: [
   or not, can't wait, can't believe, cannot believe, never forget, no less than, no fewer than,
   believe it or not, come true, true colors, true colours, true hero, true heroes, false flag, image, images,
   footage, clip, shows, showing, no idea, no clue, no comment, not surprised, no surprise, not again,
-  no way to treat, false alarms, lie down, lies ahead, lying down, lying on, lying in,
+  no way to treat, false alarms, lie down, lies ahead, lying down, lying on, lying in, not clear, not known,
+  not yet clear, not yet known, not as,
 ]
 
 links: [
@@ -196,7 +197,7 @@ opinions: [
   afraid, i think, i feel, i guess, i bet, i wish, i hope, i want, i need, i miss, i swear, i wonder, imo,
   imho, honestly, tbh, hope, hopefully, wish, can't wait, lol, lmao, lmfao, haha, hahaha, smh, ugh, yay,
   gonna, wanna, gotta, let's, congrats, congratulations, thanks, thank you, good luck, good morning,
-  good night, happy birthday, bless, fuck, fucking, shit, bitch, ass, damn, wtf,
+  good night, happy birthday, bless, fuck, fucking, shit, bitch, ass, damn, wtf, thank god, thank goodness,
 ]
 
 outcomes: [
