@@ -66,7 +66,7 @@ def _scoring(command: Callable[[str, str], ArgumentParser]) -> None:
     score.add_argument("files", nargs="+", metavar="FILE", help="events; - is stdin")
     _algorithm(score)
     score.add_argument("--labels", metavar="FILE", help="fact-checks, as CSV")
-    score.add_argument("--posts", metavar="OUT", help="write each post's assertion and stance, as CSV")
+    score.add_argument("--posts", metavar="OUT", help="write each post's assertion, stance and claim, as CSV")
     score.add_argument("--sources", metavar="OUT", help="write each source's reliability, as CSV")
 
     demo = command("demo", "Run the daemon and the page on a simulated stream.")
