@@ -99,6 +99,16 @@ class StateSettings(Section):
     accept_gap: bool = Field(
         False, description="Go on when Kafka has deleted records that were never scored, instead of stopping."
     )
+    purge_within: Duration = Field(
+        timedelta(days=1),
+        ge=timedelta(seconds=1),
+        description="How long deleted text may stay in the embedded server's file and on the output topic.",
+    )
+
+    @property
+    def purge_interval(self) -> timedelta:
+        """Often enough to keep that promise with a turn to spare."""
+        return self.purge_within / 4
 
 
 class EstimationSettings(Options):

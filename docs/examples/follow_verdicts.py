@@ -5,6 +5,12 @@ import json
 from typing import Any
 
 from kafka import KafkaConsumer
+from kafka.consumer.fetcher import Fetcher
+
+# kafka-python 3.0 raises on a transaction's marker that compaction has emptied. Other clients need no such line.
+Fetcher.PartitionRecords._contains_abort_marker = lambda _, batch: (
+    batch.is_control_batch and any(marker.abort for marker in batch)
+)
 
 verdicts: dict[str, dict[str, Any]] = {}  # What a subscriber would keep in its database,
 revisions: dict[str, int] = {}  # with this, which outlives a merge or a delete.

@@ -1,14 +1,20 @@
 """A small read-only HTTP server on its own threads."""
 
+import errno
 import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from streamtd.core.errors import UserError
+
+
+class PortInUseError(UserError):
+    pass
 
 
 class Request(NamedTuple):
@@ -22,6 +28,18 @@ class Response(NamedTuple):
     body: bytes
     content_type: str = "text/plain; charset=utf-8"
     headers: Mapping[str, str] = {}
+
+
+def host_and_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def page_at(host: str, port: int, path: str) -> bytes:
+    """What a server on this machine answers; empty if none does."""
+    with suppress(OSError, HTTPException), closing(HTTPConnection(host, port, timeout=2)) as connection:
+        connection.request("GET", path)
+        return connection.getresponse().read(1 << 20)
+    return b""
 
 
 @contextmanager
@@ -54,10 +72,11 @@ def serving(host: str, port: int, respond: Callable[[Request], Response]) -> Ite
     try:
         server = Server((host, port), Handler)
     except OSError as error:
-        raise UserError(f"can't listen on {host} port {port}: {error.strerror}") from None
+        kind = PortInUseError if error.errno == errno.EADDRINUSE else UserError
+        raise kind(f"can't listen on {host} port {port}: {error.strerror}") from None
     with server:
         threading.Thread(target=server.serve_forever, args=(0.1,), name="http", daemon=True).start()
         try:
-            yield f"http://{f'[{host}]' if ':' in host else host}:{server.server_port}"
+            yield f"http://{host_and_port(host, server.server_port)}"
         finally:
             server.shutdown()

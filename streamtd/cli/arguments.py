@@ -7,6 +7,7 @@ from typing import NoReturn
 from streamtd import __version__
 from streamtd.cli import arguments_research
 
+_ROLES = ("all", "ingest", "score")
 _VERDICTS = ("likely_true", "likely_false", "unverified")
 
 
@@ -38,7 +39,9 @@ def build_parser() -> ArgumentParser:
     _topics(command)
     _stored_state(command)
     arguments_research.declare(command)
-    command("check", "Check the settings, and the connections to Kafka and Redis.")
+    check = command("check", "Check that `run` would work: settings, Kafka, Redis, the port and the folder.")
+    check.add_argument("--role", choices=_ROLES, default="all", help="the half to check for")
+    _state_dir(check)
     command("schema", "Print the JSON Schema of events, labels and verdicts.").add_argument(
         "name", nargs="?", choices=("event", "label", "verdict"), help="only this one"
     )
@@ -56,7 +59,7 @@ def _state_dir(parser: ArgumentParser, explanation: str = "the folder of the emb
 def _scoring(command: Callable[[str, str], ArgumentParser]) -> None:
     run = command("run", "Run the daemon: Kafka in, Kafka out; or a file in, stdout out.")
     source = run.add_mutually_exclusive_group()
-    source.add_argument("--role", choices=("all", "ingest", "score"), default="all", help="the half to run")
+    source.add_argument("--role", choices=_ROLES, default="all", help="the half to run")
     source.add_argument("--input", metavar="FILE", help="read this file, or - for stdin, instead of Kafka")
     run.add_argument("--labels", metavar="FILE", help="with --input: fact-checks, as CSV")
     _state_dir(run, "the folder of the embedded Redis; with --input, nothing is kept without it")

@@ -2,7 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -23,9 +25,10 @@ _PACKAGE = Path(__file__).parents[1]
 
 def compiled(function: Function) -> Function:
     """Compile on first call and cache on disk. The GIL is released, so a fit never stalls polling."""
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder(function.__module__.split(".")[1])
+    folder = _cache_folder(function.__module__.split(".")[1])
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = theirs
 
@@ -37,14 +40,36 @@ def inner(function: Function) -> Function:
 
 @cache
 def _cache_folder(stage: str) -> str:
-    """Named after the sources. numba looks only at a loop's own file, and would miss a change to what it calls."""
+    """Named after the sources. numba looks only at a loop's own file, and would miss a change to what it calls.
+
+    Empty if there is nowhere to write, and each process then compiles for itself.
+    """
     digest = xxh3_64()
     for source in sorted(
         [*_PACKAGE.glob("core/*.py"), _PACKAGE / "events/columns.py", *(_PACKAGE / stage).rglob("*.py")]
     ):
         digest.update(source.read_bytes())
-    own = _PACKAGE / "__pycache__" if os.access(_PACKAGE, os.W_OK) else Path("~/.cache/streamtd").expanduser()
-    return str(Path(numba.config.CACHE_DIR or own, f"{stage}-{digest.hexdigest()}"))
+    for root in _cache_roots():
+        with suppress(OSError):
+            folder = root / f"{stage}-{digest.hexdigest()}"
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return str(folder)
+    return ""
+
+
+def _cache_roots() -> Iterator[Path]:
+    if numba.config.CACHE_DIR:
+        yield Path(numba.config.CACHE_DIR)
+    yield _PACKAGE / "__pycache__"
+    with suppress(RuntimeError):  # The user has no home.
+        yield Path("~/.cache/streamtd").expanduser()
+    with suppress(OSError):
+        shared = Path(tempfile.gettempdir(), f"streamtd-cache-{os.getuid()}")
+        shared.mkdir(mode=0o700, exist_ok=True)
+        # The cache is code that we will run, so nobody else may have had a hand in it.
+        if (status := shared.lstat()).st_uid == os.getuid() and not status.st_mode & 0o077:
+            yield shared
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

@@ -15,10 +15,6 @@ class Context:
     settings: Settings
     toolkit: Toolkit
     clients: Clients
-    topics: dict[Role, Topic]
+    topics: dict[Role, Topic]  # The Kafka probe keeps it current.
     metrics: Metrics
     health: Health
-
-    @property
-    def score_group(self) -> str:
-        return f"{self.settings.kafka.group_id}.score"

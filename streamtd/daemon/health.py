@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-STALL_SECONDS = 300  # A loop that is neither turning nor waiting for a dependency for this long is stuck.
+STALL_SECONDS = 300  # A loop that gets nowhere for this long, while Kafka and Redis are up, is stuck.
 _SLOW_SECONDS = 10  # A dependency that keeps a loop waiting this long is not usable.
 
 
@@ -22,9 +22,24 @@ class Health:
         self._beats: dict[str, float] = {}
         self._waits: dict[str, tuple[str, float]] = {}
         self._problems: dict[tuple[str, str], str] = {}
+        self._probed: set[str] = set()
+        self._last_outage = float("-inf")
 
     def beat(self) -> None:
+        """This thread's loop has got somewhere."""
         self._beats[_thread()] = self._clock()
+
+    def note_failure(self, error: Exception) -> None:
+        """A refusal is an answer, and a restart would not change it. Silence may be our own fault."""
+        if not isinstance(error, TimeoutError):
+            self.beat()
+
+    def note_probe(self, dependency: str, problem: str | None) -> None:
+        self._probed.add(dependency)
+        if problem:
+            self._last_outage = self._clock()
+        self.report(dependency, problem)
+        self.beat()
 
     def has_beaten(self, loops: Iterable[str]) -> bool:
         return all(loop in self._beats for loop in loops)
@@ -42,7 +57,8 @@ class Health:
         try:
             yield
         finally:
-            self.beat()
+            if self._is_excused(_thread()):
+                self.beat()
             del self._waits[_thread()]
 
     def persist(
@@ -55,6 +71,7 @@ class Health:
                 with self.waiting_for(dependency):
                     value = action()
             except errors as error:
+                self.note_failure(error)
                 self.report(dependency, f"{type(error).__name__}: {error}"[:300])
                 if failures % 30 == 0:
                     log.warning(
@@ -70,9 +87,10 @@ class Health:
 
     def stuck(self) -> list[str]:
         now = self._clock()
-        beats = dict(self._beats).items()
         return [
-            f"{loop} is stuck" for loop, at in beats if now - at > STALL_SECONDS and loop not in self._waits
+            f"{loop} is stuck"
+            for loop, at in dict(self._beats).items()
+            if now - max(at, self._last_outage) > STALL_SECONDS and not self._is_excused(loop)
         ]
 
     def problems(self) -> dict[str, str]:
@@ -82,6 +100,11 @@ class Health:
             name: "no answer" for name, since in dict(self._waits).values() if now - since > _SLOW_SECONDS
         }
         return slow | {subject: problem for (subject, _), problem in dict(self._problems).items()}
+
+    def _is_excused(self, loop: str) -> bool:
+        """It waits for something that no probe vouches for, such as the reader of a pipe."""
+        wait = self._waits.get(loop)
+        return wait is not None and wait[0] not in self._probed
 
 
 def _thread() -> str:

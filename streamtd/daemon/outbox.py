@@ -1,12 +1,46 @@
 """What a commit has to send, in the form that is stored with it until it has been sent."""
 
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import orjson
 
 from streamtd.backends.kafka.sending import Outgoing
 from streamtd.verdicts.model import Update
+
+_TRANSACTION_BYTES = 900_000  # So that none comes near its timeout.
+
+
+class Sent(NamedTuple):
+    """How far the output has got. Kafka keeps it, as the note of the offset that goes with each transaction."""
+
+    sequence: int  # The last commit of which anything is out.
+    records: int | None = None  # How many of its records are, if not all.
+
+    @property
+    def note(self) -> str:
+        return str(self.sequence) if self.records is None else f"{self.sequence}/{self.records}"
+
+    @classmethod
+    def from_note(cls, note: str) -> "Sent":
+        parts = note.split("/")
+        return cls(*map(int, parts[:2])) if all(map(str.isdigit, parts)) else cls(0)
+
+    def first_unsent(self, sequence: int) -> int | None:
+        """Of that commit's records. None if all are out."""
+        return 0 if sequence > self.sequence else self.records if sequence == self.sequence else None
+
+
+def transactions(records: list[Outgoing], sequence: int, start: int) -> Iterator[tuple[list[Outgoing], Sent]]:
+    """A commit's records from `start` on, in at least one lot, each with what is out once it is."""
+    size = 0
+    for position in range(start, len(records) - 1):
+        size += records[position].size
+        if size >= _TRANSACTION_BYTES:
+            yield records[start : position + 1], Sent(sequence, position + 1)
+            start, size = position + 1, 0
+    yield records[start:], Sent(sequence)
 
 
 class Outbox(NamedTuple):

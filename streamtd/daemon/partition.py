@@ -10,17 +10,20 @@ import orjson
 from kafka import TopicPartition
 
 from streamtd.backends.clock import wall_clock
-from streamtd.backends.kafka.member import Member, Record
-from streamtd.backends.kafka.records import ORIGIN_TOPIC, REASON, dead_letter, verdict_record
-from streamtd.backends.kafka.sending import Outgoing, Publisher, partition_of
+from streamtd.backends.kafka.letters import ORIGIN_TOPIC, REASON, dead_letter
+from streamtd.backends.kafka.member import Member
+from streamtd.backends.kafka.reading import Record
+from streamtd.backends.kafka.sending import Outgoing, partition_of
 from streamtd.backends.redis.connection import REDIS_ERRORS
 from streamtd.backends.redis.store import Checkpoint, Store, layout_for
 from streamtd.daemon.context import Context
 from streamtd.daemon.holdings import Holdings
-from streamtd.daemon.outbox import Outbox
-from streamtd.daemon.recovery import last_published, repartitioned, resume_offset
+from streamtd.daemon.outbox import Outbox, Sent
+from streamtd.daemon.outlet import Outlet
+from streamtd.daemon.recovery import last_published, standing_labels
+from streamtd.daemon.resuming import repartitioned, resume_point
 from streamtd.daemon.rounds import Pools, Rounds
-from streamtd.window.batch import Drained, unpack
+from streamtd.window.batch import Batch, Drained, unpack
 from streamtd.window.labels import Refusal
 
 log = logging.getLogger(__name__)
@@ -36,7 +39,7 @@ class Partition:
         self._context, self._store, self._pools, self._partition = context, store, pools, partition
         self._state = store.partition(partition.partition)
         self._step = context.settings.window.step.total_seconds()
-        self._publisher: Publisher | None = None
+        self._outlet = Outlet(context, partition)
         self._in_step_with_redis = False  # Memory holds the last commit, and perhaps more.
         self._sequence = self._rebuild_until = 0
         self._committed_at = self._warm_starts_at = time.monotonic()
@@ -47,35 +50,29 @@ class Partition:
 
     @property
     def is_open(self) -> bool:
-        return self._publisher is not None
+        return self._outlet.is_open
 
     def open(self, member: Member) -> None:
         """Shut out any earlier owner, then take up from the last commit. Also the way back from any error."""
         context, internal = self._context, self._context.topics["internal"]
         with context.health.waiting_for("kafka"):
-            self._publisher = Publisher(context.clients, context.score_group, self._partition)
+            self._outlet.open()
             committed_offset, note = member.committed_note(self._partition)
-        sent = int(note) if note.isdigit() else 0  # The last commit whose output is known to be out.
+        sent = Sent.from_note(note)
 
         layout = layout_for(context.settings, internal.partitions)
         self._with_redis(partial(self._store.require, layout))
         stored, untouched = self._with_redis(self._state.claim)
         if not (untouched and self._in_step_with_redis):
             self._in_step_with_redis = False
-            with context.health.waiting_for("kafka"):
-                self.position = resume_offset(context, member, self._partition, stored)
-            self._with_redis(self._load)
-            if stored.sequence < sent or not stored.sequence:
-                self._prepare_rebuild(committed_offset)
+            self._restore(member, stored, sent, committed_offset)
             self._in_step_with_redis = True
-        self._sequence = max(stored.sequence, sent)
-        if stored.sequence > sent:
-            self._send(Outbox.unpack(stored.outbox), stored)
+        self._sequence = max(stored.sequence, sent.sequence)
+        if (start := sent.first_unsent(stored.sequence)) is not None:
+            self._send(Outbox.unpack(stored.outbox), stored, start)
 
     def close(self) -> None:
-        if self._publisher:
-            self._publisher.close()
-        self._publisher = None
+        self._outlet.close()
 
     def start_over(self) -> None:
         """Have the next `open` go by Redis and the log alone."""
@@ -93,6 +90,7 @@ class Partition:
         if self.position >= self._rebuild_until:
             self.rounds.start_due()
         self.rounds.finish_done()
+        self._outlet.prompt_compaction()
         now = time.monotonic()
         self._context.metrics.unscored_seconds.labels(self._partition.partition).set(self.rounds.longest_wait)
         if self.rounds.busy and now - self.rounds.last_start < self._step / 4:
@@ -130,16 +128,12 @@ class Partition:
         for produced_at in arrivals:
             self._context.metrics.latency.observe(max(0, now - produced_at) / 1000)
 
-    def _send(self, outbox: Outbox, checkpoint: Checkpoint) -> None:
-        assert self._publisher is not None
-        output = self._context.topics["output"].name
-        records = [*(verdict_record(output, update) for update in outbox.updates), *outbox.others]
+    def _send(self, outbox: Outbox, checkpoint: Checkpoint, start: int = 0) -> None:
         # 2. The outbox and the offset go to Kafka together, noting which commit they belong to.
-        with self._context.health.waiting_for("kafka"):
-            self._publisher.publish(records, checkpoint.position, str(checkpoint.sequence))
+        self._outlet.send(outbox, checkpoint, start)
         self._holdings.report_sent(outbox.updates)
         # 3. The outbox is cleared. If we die first, that note keeps the next owner from sending it again.
-        if records:
+        if checkpoint.outbox:
             self._with_redis(self._state.clear_outbox)
 
     def _apply(self, record: Record) -> None:
@@ -154,11 +148,14 @@ class Partition:
         elif partition_of(message.scope, self._context.topics["internal"].partitions) != record.partition:
             raise repartitioned(record.topic)
         elif self._holdings.has_room_for(message.scope):
-            self._holdings.touch(message.scope).add(message, partial(self.rounds.score_now, message.scope))
+            self._add(message)
             self.rounds.note_arrival(message.scope, message.produced_at)
         else:
             most = self._context.settings.limits.scopes
             self._refuse(record, f"there are already {most} scopes (limits.scopes)", len(message.events))
+
+    def _add(self, batch: Batch) -> None:
+        self._holdings.touch(batch.scope).add(batch, partial(self.rounds.score_now, batch.scope))
 
     def _refuse(self, record: Record, reason: str, events: int) -> None:
         self._dead_letters.append(dead_letter(self._context.topics["dead_letter"].name, record, reason))
@@ -180,8 +177,33 @@ class Partition:
         self._reset()
         self._holdings.load(self._state)
 
-    def _prepare_rebuild(self, committed_offset: int) -> None:
-        """Redis is new, or has lost commits whose verdicts are already out."""
+    def _restore(self, member: Member, stored: Checkpoint, sent: Sent, committed_offset: int) -> None:
+        context = self._context
+        with context.health.waiting_for("kafka"):
+            resume = resume_point(
+                context.settings,
+                member.consumer,
+                context.topics["internal"],
+                self._partition.partition,
+                stored,
+            )
+        if resume.gap:
+            log.warning("%s: going on from offset %d", resume.gap, resume.offset)
+            context.metrics.records_missed.inc(resume.missed)
+        self.position = resume.offset
+        self._with_redis(self._load)
+        log_is_whole = not resume.gap
+        if stored.sequence < sent.sequence or not stored.sequence:
+            # Verdicts of which neither Redis nor the group has heard came from a log that is gone.
+            published = self._prepare_rebuild(committed_offset)
+            log_is_whole &= bool(sent.sequence or not published)
+        if not log_is_whole:
+            for batch in standing_labels(context, self._partition.partition):
+                if self._holdings.has_room_for(batch.scope):
+                    self._add(batch)
+
+    def _prepare_rebuild(self, committed_offset: int) -> bool:
+        """Redis is new, or has lost commits. Returns whether any verdict is already out."""
         if committed_offset > self.position:
             where = (*self._partition, self.position, committed_offset)
             log.warning("Redis is behind Kafka on %s[%d]: rebuilding from offset %d to %d", *where)
@@ -192,6 +214,7 @@ class Partition:
             ledger = self._holdings.touch(name).ledger
             ledger.records.update(records)
             ledger.adopt(records)
+        return bool(published)
 
     def _with_redis(self, action: Callable[[], Value]) -> Value:
         return self._context.health.persist("redis", REDIS_ERRORS, action)

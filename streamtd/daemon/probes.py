@@ -1,47 +1,69 @@
 """Asking Kafka and Redis how they are, so that readiness is right even when no record is moving."""
 
+import logging
 import threading
 
 from kafka.errors import KafkaError
 from redis import ConnectionError as RedisConnectionError
 
 from streamtd.backends.kafka.clients import describe
-from streamtd.backends.redis.connection import REDIS_ERRORS, Client, memory
+from streamtd.backends.kafka.topics import Role, Sighting, look_up
+from streamtd.backends.redis.checks import memory
+from streamtd.backends.redis.connection import REDIS_ERRORS, Link
 from streamtd.daemon.context import Context
+from streamtd.daemon.resuming import replaced
+
+log = logging.getLogger(__name__)
 
 _SECONDS = 1
 
 
 def probe_kafka(context: Context, stop: threading.Event) -> None:
-    context.metrics.dependency_up.labels("kafka").set_function(
-        lambda: "kafka" not in context.health.problems()
-    )
+    """Raises, and so stops the daemon, if the internal topic is replaced."""
+    clients, health = context.clients, context.health
+    context.metrics.dependency_up.labels("kafka").set_function(lambda: "kafka" not in health.problems())
     while not stop.is_set():
         try:
-            with context.clients.admin() as admin:
-                while not stop.wait(_SECONDS):
-                    with context.health.waiting_for("kafka"):
-                        admin.describe_topics([context.topics["internal"].name])
-                    context.health.report("kafka", None)
+            with clients.admin() as admin:
+                while not stop.is_set():
+                    with health.waiting_for("kafka"):
+                        clients.learn_brokers(admin)
+                        sightings = look_up(admin, context.settings, context.topics)
+                    problems = [_follow_topic(context, role, seen) for role, seen in sightings.items()]
+                    health.note_probe("kafka", "; ".join(filter(None, problems)) or None)
+                    stop.wait(_SECONDS)
         except KafkaError as error:
-            context.health.report("kafka", describe(error))
-            context.health.beat()
+            health.note_probe("kafka", describe(error))
             stop.wait(_SECONDS)
 
 
-def probe_redis(context: Context, client: Client, stop: threading.Event) -> None:
+def _follow_topic(context: Context, role: Role, seen: Sighting) -> str | None:
+    """Returns what keeps it from being used."""
+    known = context.topics[role]
+    if seen.topic is None:
+        return f"may not see the topic {known.name}" if seen.hidden else f"the topic {known.name} is missing"
+    if seen.topic.id != known.id:
+        if role == "internal":
+            raise replaced(known.name)
+        log.error("the topic %s was deleted and created again: what it held is gone", known.name)
+    if role != "internal":  # Its number of partitions is where scopes live, and must not move.
+        context.topics[role] = seen.topic
+    return f"the topic {known.name} has a partition without a leader" if seen.leaderless else None
+
+
+def probe_redis(context: Context, link: Link, stop: threading.Event) -> None:
     """Raises, and so stops the daemon, if Redis is switched to a policy that evicts."""
     metrics, health = context.metrics, context.health
     metrics.dependency_up.labels("redis").set_function(lambda: "redis" not in health.problems())
     while not stop.is_set():
         try:
             with health.waiting_for("redis"):
-                used, limit = memory(client)
+                used, limit = memory(link)
             metrics.redis_used.set(used)
             metrics.redis_limit.set(limit)
-            health.report("redis", None)
+            health.note_probe("redis", None)
         except REDIS_ERRORS as error:
             if context.settings.redis.url is None and isinstance(error, RedisConnectionError):
                 raise  # Nobody else would start the embedded server again.
-            health.report("redis", str(error))
+            health.note_probe("redis", str(error))
         stop.wait(_SECONDS)

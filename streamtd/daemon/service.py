@@ -11,12 +11,13 @@ from functools import partial
 from streamtd.backends.http import serving
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.topics import ensure_topics, roles_in_use
-from streamtd.backends.redis.connection import connect, location, memory
-from streamtd.backends.redis.store import Store, layout_for
+from streamtd.backends.redis.connection import location
+from streamtd.backends.redis.store import layout_for
 from streamtd.core.errors import UserError
 from streamtd.daemon import endpoints
 from streamtd.daemon.health import Health
 from streamtd.daemon.metrics import Metrics
+from streamtd.daemon.preflight import Preflight
 from streamtd.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -43,17 +44,16 @@ class _Loop(threading.Thread):
 
 
 def serve(settings: Settings, role: str, stop: threading.Event) -> None:
-    if role == "score" and settings.redis.url is None:
-        raise UserError("--role score needs redis.url, since scorers hand their state to each other")
     clients, metrics, health = Clients(settings.kafka), Metrics(), Health()
     health.report("daemon", "starting")
     with ExitStack() as stack:
         stack.enter_context(clients.errors_explained())
+        preflight = Preflight(settings, clients, role, starting=True)
+        store = preflight.examine(stack)
+        preflight.raise_problems()
+        for warning in preflight.warnings:
+            log.warning("%s", warning)
         topics = ensure_topics(clients, settings, roles_in_use(settings))
-        store = None
-        if role != "ingest":
-            store = Store(stack.enter_context(connect(settings, writing=True)), settings.kafka.group_id)
-            memory(store.client)
         respond = partial(endpoints.respond, metrics, health)
         address = stack.enter_context(serving(settings.http.host, settings.http.port, respond))
 

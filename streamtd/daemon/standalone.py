@@ -6,7 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from streamtd.backends.http import serving
-from streamtd.backends.redis.connection import connect, memory
+from streamtd.backends.redis.checks import require_usable
+from streamtd.backends.redis.connection import connect
 from streamtd.backends.redis.store import Store
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
@@ -30,7 +31,7 @@ def standalone(
         store = None
         if keeps_state:
             store = Store(stack.enter_context(connect(settings, writing=True)), settings.kafka.group_id)
-            memory(store.client)
+            require_usable(store)
         respond = partial(endpoints.respond, metrics, health)
         try:
             address = stack.enter_context(serving(settings.http.host, settings.http.port, respond))

@@ -1,15 +1,19 @@
 """The daemon's small parts, apart from the loops that the integration tests run."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from kafka.errors import KafkaError
 
+from streamtd.backends.kafka.deadlines import Client, DeadlineError
 from streamtd.backends.kafka.sending import Outgoing
 from streamtd.backends.redis.store import Checkpoint, FencedError, Store
 from streamtd.daemon.health import STALL_SECONDS, Health
 from streamtd.daemon.leads import Leads
-from streamtd.daemon.outbox import Outbox
+from streamtd.daemon.outbox import Outbox, Sent, transactions
 from streamtd.events.decoder import Decoder
 from streamtd.pipeline.intake import packed_batches
 from streamtd.verdicts.model import Update, tombstone
@@ -22,16 +26,63 @@ def decode(events):
     return Decoder().decode([json.dumps(event).encode() for event in events])
 
 
-def test_a_loop_is_stuck_if_it_stops_turning_but_not_while_it_waits_for_a_dependency():
+def test_a_loop_that_gets_nowhere_is_stuck_only_while_its_dependencies_are_up():
+    now = [0.0]
+    health = Health(lambda: now[0])
+
+    def probe(problem):
+        with ThreadPoolExecutor(1, "probe") as prober:
+            prober.submit(health.note_probe, "kafka", problem).result()
+
+    health.beat()
+    with health.waiting_for("kafka"):
+        now[0] += 2 * STALL_SECONDS
+        probe("down")
+        assert (health.stuck(), list(health.problems())) == ([], ["kafka"])
+        now[0] += 2 * STALL_SECONDS
+        probe(None)
+        assert health.stuck() == ["MainThread is stuck"]
+    health.note_failure(DeadlineError("no answer"))
+    assert health.stuck() == ["MainThread is stuck"]
+    health.note_failure(KafkaError("refused"))
+    assert health.stuck() == []
+
+
+def test_waiting_for_the_reader_of_a_pipe_is_not_being_stuck():
     now = [0.0]
     health = Health(lambda: now[0])
     health.beat()
-    with health.waiting_for("redis"):
+    with health.waiting_for("output"):
         now[0] += 2 * STALL_SECONDS
-        assert (health.stuck(), list(health.problems())) == ([], ["redis"])
-    assert (health.stuck(), health.problems()) == ([], {})
+        assert health.stuck() == []
+    assert health.stuck() == []
     now[0] += 2 * STALL_SECONDS
     assert len(health.stuck()) == 1
+
+
+def test_a_client_whose_call_hangs_is_spent():
+    released = threading.Event()
+    with Client(released, seconds=0.05, close=threading.Event.set) as client:
+        with pytest.raises(DeadlineError, match="no answer in"):
+            client.wait()
+        with pytest.raises(DeadlineError, match="an earlier call"):
+            client.is_set()
+    assert released.is_set()
+
+
+def test_transactions_are_bounded_and_go_on_from_any_note():
+    records = [Outgoing("topic", bytes([number]) * 400_000) for number in range(7)]
+    lots = list(transactions(records, 5, 0))
+    assert [(len(lot), sent.note) for lot, sent in lots] == [(3, "5/3"), (3, "5/6"), (1, "5")]
+    assert list(transactions(records, 5, Sent.from_note("5/3").first_unsent(5))) == lots[1:]
+    assert [Sent.from_note(note).first_unsent(5) for note in ("", "other", "4", "5", "6/1")] == [
+        0,
+        0,
+        0,
+        None,
+        None,
+    ]
+    assert list(transactions([], 5, 0)) == [([], Sent(5))]
 
 
 def test_a_commit_is_applied_once_and_only_by_the_owner(redis_server):

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, build_opener
 
+from kafka.admin import ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
 from streamtd.backends.config import load_settings
@@ -19,7 +20,7 @@ from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.reading import read_to_end
 from streamtd.backends.kafka.records import verdict_line
 from streamtd.backends.kafka.sending import Outgoing, send_all
-from streamtd.backends.kafka.topics import ensure_topics, roles_in_use
+from streamtd.backends.kafka.topics import ensure_topics, look_up, roles_in_use, topic_name
 from tests.harness.servers import free_port, wait_until
 
 STREAMTD = [sys.executable, "-m", "streamtd"]
@@ -81,6 +82,9 @@ class Worker:
     def metric(self, name, **labels):
         return sum(sample.value for sample in self.samples(name, **labels))
 
+    def open_files(self):
+        return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
+
     def peak_megabytes(self):
         return int(Path(f"/proc/{self.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
@@ -92,6 +96,10 @@ class Worker:
         with suppress(ProcessLookupError):
             self.process.send_signal(signal.SIGKILL)
         self.process.wait()
+
+
+def _dotted(configs):
+    return {name.replace("_", "."): str(value) for name, value in configs.items()}
 
 
 class Deployment:
@@ -108,6 +116,7 @@ class Deployment:
                 for role in ("input", "output", "labels", "dead_letter")
             },
             "state.dir": folder / "state",
+            "http.port": 0,
             **({"redis.url": redis_url} if redis_url else {}),
             **settings,
         }
@@ -119,7 +128,7 @@ class Deployment:
         for worker in self.workers:
             worker.kill()
         if "producer" in vars(self):
-            self.producer.close(timeout=5)
+            self.producer.close()
 
     @cached_property
     def settings(self):
@@ -136,6 +145,24 @@ class Deployment:
     @cached_property
     def producer(self):
         return self.clients.producer()
+
+    def create_topic(self, role, partitions=1, **configs):
+        """By hand, with the broker's defaults. An underscore in a setting's name stands for a dot."""
+        spec = {"num_partitions": partitions, "configs": _dotted(configs)}
+        with self.clients.admin() as admin:
+            admin.create_topics({topic_name(self.settings, role): spec}, wait_for_metadata=True)
+
+    def alter_topic(self, role, **configs):
+        with self.clients.admin() as admin:
+            admin.alter_configs([ConfigResource("TOPIC", self.topics[role].name, _dotted(configs))])
+
+    def delete_topic(self, role):
+        with self.clients.admin() as admin:
+            admin.delete_topics([topic_name(self.settings, role)])
+            wait_until(lambda: not look_up(admin, self.settings, [role])[role].topic)
+        vars(self).pop("topics", None)
+        if producer := vars(self).pop("producer", None):
+            producer.close()
 
     def start(self, role="all", command=STREAMTD, **settings):
         self.workers.append(Worker(role, self.values | settings, self.folder, command))

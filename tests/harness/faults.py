@@ -62,6 +62,24 @@ def kill_at_random(deployment, workers, feeder, kills, seed):
         workers[victim] = deployment.start(workers[victim].role)
 
 
+def ride_out_an_outage(worker, broker, seconds):
+    """Stop the broker for so long, and start it again."""
+    files = worker.open_files()
+    broker.stop()
+    wait_until(lambda: worker.status("/readyz") == 503, what=worker.log)
+    time.sleep(seconds)
+    assert worker.status("/healthz") == 200
+    assert worker.open_files() < files + 30, "clients that failed to connect were left open"
+    broker.start()
+
+
+def fail_over(proxy, old, new):
+    """As Sentinel or a managed service does it: the old primary lives on as a replica, with its connections."""
+    old.client.execute_command("FAILOVER")
+    wait_until(lambda: new.is_primary and old.client.info()["master_failover_state"] == "no-failover")
+    proxy.target = new.port
+
+
 def clean_replay(deployment):
     """Every scope as the internal topic leaves it, with no fault and no Redis."""
     toolkit, scopes = Toolkit(deployment.settings), defaultdict(dict)

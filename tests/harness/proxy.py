@@ -1,4 +1,4 @@
-"""A TCP proxy in front of a test's own Redis, which can lose a reply."""
+"""A TCP proxy in front of a test's own Redis, which can lose a reply or follow a failover."""
 
 import socket
 import socketserver
@@ -6,12 +6,15 @@ import threading
 from contextlib import suppress
 
 
-class LossyProxy(socketserver.ThreadingTCPServer):
-    """Drops the connection in place of the reply to the next `losses` requests that contain `marker`."""
+class Proxy(socketserver.ThreadingTCPServer):
+    """Drops the connection in place of the reply to the next `losses` requests that contain `marker`.
+
+    A new `target` holds for new connections only, as with a DNS name or a Kubernetes service.
+    """
 
     daemon_threads = True
 
-    def __init__(self, port, marker):
+    def __init__(self, port, marker=b""):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.target, self.marker, self.losses = port, marker, 0
         self.url = f"redis://127.0.0.1:{self.server_address[1]}"

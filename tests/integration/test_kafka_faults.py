@@ -1,21 +1,22 @@
-"""A broker that restarts, or will not take what is sent."""
+"""A broker that goes away or will not take what is sent, topics that are replaced, and strangers in the group."""
 
-from kafka.admin import ConfigResource
+import signal
+import threading
 
+import pytest
+
+from streamtd.backends.kafka.deadlines import DeadlineError
+from streamtd.backends.kafka.groups import Group, Route
+from streamtd.backends.kafka.member import Member
+from streamtd.core.errors import UserError
 from tests.conftest import QUICK
 from tests.harness.deployment import Deployment
-from tests.harness.faults import Feeder, assert_nothing_lost, simulated
-from tests.harness.posts import BRIDGE, story
+from tests.harness.faults import Feeder, assert_nothing_lost, ride_out_an_outage, simulated
+from tests.harness.posts import BRIDGE, FIRE, post, story
 from tests.harness.servers import Broker, wait_until
 
 
-def limit_records(deployment, role, size):
-    resource = ConfigResource("TOPIC", deployment.topics[role].name, {"max.message.bytes": str(size)})
-    with deployment.clients.admin() as admin:
-        admin.alter_configs([resource])
-
-
-def test_a_broker_restart_loses_nothing(java, redis_server, tmp_path):
+def test_a_broker_outage_longer_than_every_deadline_loses_nothing(java, redis_server, tmp_path):
     records = simulated(4000)
     with (
         Broker(tmp_path / "kafka") as broker,
@@ -24,10 +25,7 @@ def test_a_broker_restart_loses_nothing(java, redis_server, tmp_path):
         worker, feeder = deployment.start().ready(), Feeder(deployment, records, shares=2)
         feeder.advance()
         wait_until(lambda: worker.metric("verdicts_published_total"))
-        broker.kill()
-        wait_until(lambda: worker.status("/readyz") == 503)
-        assert worker.status("/healthz") == 200
-        broker.start()
+        ride_out_an_outage(worker, broker, seconds=20)
         feeder.finish()
         assert_nothing_lost(deployment, records)
         worker.ready().stop()
@@ -35,8 +33,8 @@ def test_a_broker_restart_loses_nothing(java, redis_server, tmp_path):
 
 def test_what_cannot_be_sent_stays_pending_and_holds_back_the_input(deployment):
     records = simulated(3000, scopes=1)
-    limit_records(deployment, "output", 100)
     worker = deployment.start().ready()
+    deployment.alter_topic("output", max_message_bytes=100)
     deployment.send(records[:300])
     wait_until(lambda: "keeps what it could not send" in worker.log(), what=worker.log)
     taken = worker.metric("events_total", outcome="accepted")
@@ -46,12 +44,85 @@ def test_what_cannot_be_sent_stays_pending_and_holds_back_the_input(deployment):
     assert deployment.history() == []
     worker.kill()
 
-    limit_records(deployment, "output", 1 << 20)
-    limit_records(deployment, "dead_letter", 100)
+    deployment.alter_topic("output", max_message_bytes=1 << 20)
     worker = deployment.start().ready()
+    deployment.alter_topic("dead_letter", max_message_bytes=100)
     assert_nothing_lost(deployment, records)
     deployment.send([b"not an event", *story("a", BRIDGE, scope="after")])
     wait_until(lambda: worker.status("/readyz") == 503, what=worker.log)
-    limit_records(deployment, "dead_letter", 1 << 20)
+    deployment.alter_topic("dead_letter", max_message_bytes=1 << 20)
     deployment.wait_for_verdict(scope="after", sources=3)
     assert [letter.value for letter in deployment.records("dead_letter")] == [b"not an event"]
+
+
+def test_a_replaced_input_is_read_from_its_start_and_a_replaced_internal_topic_stops_the_daemon(deployment):
+    worker = deployment.start().ready()
+    deployment.send(story("a", BRIDGE))
+    deployment.wait_for_verdict(sources=3)
+
+    worker.process.send_signal(
+        signal.SIGSTOP
+    )  # So that the new topic has passed the old offset when it looks.
+    deployment.delete_topic("input")
+    deployment.send(story("b", FIRE, reposts=5))
+    worker.process.send_signal(signal.SIGCONT)
+    deployment.wait_for_verdict(text=FIRE, sources=6)
+
+    deployment.delete_topic("internal")
+    wait_until(lambda: worker.status("/readyz") == 503, what=worker.log)
+    assert "was deleted or replaced" in deployment.run("check", status=1).stderr
+    deployment.create_topic("internal", partitions=4)
+    assert worker.process.wait(60) == 1
+    assert "replaced" in worker.log().splitlines()[-1]
+    for command in ("check", "run"):
+        assert "was deleted or replaced" in deployment.run(command, status=1).stderr
+
+    deployment.send([post("b-9", repost_of="b")])
+    deployment.start(**{"state.accept_gap": True})
+    deployment.wait_for_verdict(text=FIRE, sources=7)
+
+
+def test_a_second_deployment_in_the_group_is_refused_and_the_first_goes_on(deployment):
+    worker = deployment.start().ready()
+    name, kafka = deployment.settings.kafka.group_id, deployment.settings.kafka
+    other_input = deployment.start(**{"kafka.topics.input": f"{name}.other"})
+    other_output = deployment.start("score", **{"kafka.topics.output": f"{name}.elsewhere"})
+    for newcomer, named in ((other_input, kafka.topics.input), (other_output, kafka.topics.output)):
+        assert newcomer.process.wait(60) == 1
+        (line,) = newcomer.log().splitlines()
+        assert ("belongs to a running deployment" in line, named in line) == (True, True), line
+
+    # One that started at the same moment gets past that check, and is turned away by the group's leader.
+    intruder = Member(deployment.clients, Group(name, Route([kafka.topics.output], "elsewhere")))
+    with pytest.raises(UserError, match="belongs to a running deployment"):
+        wait_until(lambda: intruder.poll(0.1).records)
+    deployment.send(story("a", BRIDGE))
+    deployment.wait_for_verdict(sources=3)
+    worker.ready().stop()
+
+
+def test_a_member_whose_client_gets_nothing_while_records_wait_replaces_it(deployment, monkeypatch):
+    deployment.values["kafka.options.request_timeout_ms"] = 3000
+    topic = deployment.topics["input"]
+    member = Member(deployment.clients, Group(topic.name, Route([topic.name], None)))
+    deployment.send([post(1)])
+    wait_until(lambda: member.poll(0.1).records)
+    monkeypatch.setattr(member.consumer, "poll", lambda timeout_ms: {}, raising=False)
+    deployment.send([post(2)])
+    with pytest.raises(DeadlineError, match="records are waiting") as stall:
+        wait_until(lambda: member.poll(0.1).records)
+    member.rejoin(stall.value)
+    (records,) = wait_until(lambda: member.poll(0.1).records).values()
+    member.close()
+    assert [record.offset for record in records] == [0, 1]
+
+
+def test_a_producer_that_is_closed_with_records_unsent_is_really_gone(deployment):
+    topic = deployment.topics["input"].name
+    before = set(threading.enumerate())
+    producer = deployment.clients.producer(linger_ms=60_000)
+    (sender,) = (thread for thread in set(threading.enumerate()) - before if "network" in thread.name)
+    producer.send(topic, b"given up")
+    producer.close()
+    sender.join(30)
+    assert not sender.is_alive()

@@ -1,4 +1,4 @@
-"""A Redis that restarts, forgets, fills up, or loses a reply."""
+"""A Redis that restarts, forgets, fills up, fails over, or loses a reply."""
 
 import shutil
 
@@ -6,10 +6,10 @@ from kafka import TopicPartition
 
 from tests.conftest import QUICK
 from tests.harness.deployment import Deployment
-from tests.harness.faults import Feeder, assert_nothing_lost, simulated, wait_for_drain
-from tests.harness.posts import BRIDGE, FIRE, delete, story
-from tests.harness.proxy import LossyProxy
-from tests.harness.servers import wait_until
+from tests.harness.faults import Feeder, assert_nothing_lost, fail_over, simulated, wait_for_drain
+from tests.harness.posts import BRIDGE, FIRE, delete, post, story
+from tests.harness.proxy import Proxy
+from tests.harness.servers import RedisServer, wait_until
 
 
 def pauses_then_resumes(worker, mend):
@@ -22,7 +22,7 @@ def pauses_then_resumes(worker, mend):
 def test_restarts_lost_replies_full_memory_and_lost_state_lose_nothing(broker, redis_server, tmp_path):
     records, client = simulated(6000), redis_server.client
     with (
-        LossyProxy(redis_server.port, b"Applied already") as proxy,
+        Proxy(redis_server.port, b"Applied already") as proxy,
         Deployment(broker.address, proxy.url, tmp_path, **QUICK) as deployment,
     ):
         worker, feeder = deployment.start().ready(), Feeder(deployment, records, shares=6)
@@ -61,6 +61,40 @@ def test_restarts_lost_replies_full_memory_and_lost_state_lose_nothing(broker, r
         assert_nothing_lost(deployment, records)
 
 
+def test_a_failover_behind_one_address_loses_nothing(broker, tmp_path):
+    records = simulated(3000)
+    with (
+        RedisServer(tmp_path / "first") as first,
+        RedisServer(tmp_path / "second") as second,
+        Proxy(first.port) as proxy,
+        Deployment(broker.address, proxy.url, tmp_path, **QUICK) as deployment,
+    ):
+        second.replicate(first)
+        worker, feeder = deployment.start().ready(), Feeder(deployment, records, shares=2)
+        feeder.advance()
+        wait_until(lambda: worker.metric("verdicts_published_total"), what=worker.log)
+        fail_over(proxy, first, second)
+        feeder.finish()
+        assert_nothing_lost(deployment, records)
+        worker.ready().stop()
+
+
+def test_a_rebuild_keeps_labels_that_the_internal_topic_has_lost(deployment, redis_server):
+    deployment.values |= {"kafka.internal_partitions": 1, "state.accept_gap": True}
+    worker, internal = deployment.start().ready(), TopicPartition(deployment.topics["internal"].name, 0)
+    deployment.run("label", "--post", "a", "false")
+    label = wait_until(lambda: [record for record in deployment.records("internal") if record.key])[0]
+    deployment.send(story("a", BRIDGE))
+    deployment.wait_for_verdict(sources=3, labelled=True)
+
+    with deployment.clients.admin() as admin:
+        admin.delete_records({internal: label.offset + 1})
+    redis_server.client.flushall()
+    wait_until(lambda: "rebuilding" in worker.log(), what=worker.log)
+    deployment.send([post("a-9", repost_of="a")])
+    assert deployment.wait_for_verdict(sources=4)["verdict"] == "likely_false"
+
+
 def test_a_rebuild_still_sends_tombstones_and_stops_where_the_log_no_longer_reaches(deployment, redis_server):
     worker = deployment.start(**{"kafka.internal_partitions": 1}).ready()
     deployment.send([*story("a", BRIDGE), *story("b", FIRE)])
@@ -91,7 +125,6 @@ def test_settings_that_would_lose_or_misread_state_are_refused(deployment, redis
         (line,) = deployment.run("run", status=1).stderr.splitlines()
         return line
 
-    deployment.values["http.port"] = 0
     redis_server.client.config_set("maxmemory-policy", "allkeys-lru")
     assert "noeviction" in refusal()
     redis_server.client.config_set("maxmemory-policy", "noeviction")
@@ -99,8 +132,8 @@ def test_settings_that_would_lose_or_misread_state_are_refused(deployment, redis
     key = f"streamtd:{deployment.settings.kafka.group_id}:layout"
     source = f"topic {deployment.topics['internal'].name}"
     layout = f'{{"version": %d, "source": "{source}", "partitions": 4, "similarity": "cosine"}}'
-    redis_server.client.set(key, layout % 2)
-    assert "format 2" in refusal()
+    redis_server.client.set(key, layout % 99)
+    assert "format 99" in refusal()
     redis_server.client.set(key, layout % 1)
     assert "similarity cosine" in refusal(**{"assertions.similarity": "jaccard"})
     with deployment.clients.admin() as admin:

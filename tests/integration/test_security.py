@@ -1,15 +1,19 @@
-"""TLS, SCRAM, passwords, and a broker that does not let us create topics."""
+"""TLS, SCRAM, passwords, and a broker with ACLs."""
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 
+from streamtd.backends.redis.connection import connect
 from tests.conftest import QUICK
-from tests.harness.deployment import Deployment
-from tests.harness.posts import BRIDGE, story
-from tests.harness.servers import Broker, RedisServer, free_port
+from tests.harness.deployment import Deployment, streamtd
+from tests.harness.posts import BRIDGE, post, story
+from tests.harness.servers import Broker, RedisServer, free_port, wait_until
 
+DOCS = Path(__file__).parents[2] / "docs"
 SECRET = "hush-hush-7f3a"
 SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
 
@@ -88,3 +92,72 @@ def test_a_user_who_may_not_create_topics_is_told_what_to_create(secured, tmp_pa
         (line,) = deployment.run("run", status=1).stderr.splitlines()
         assert f"--topic {deployment.settings.kafka.topics.output} --partitions 6" in line
         assert "cleanup.policy=compact,delete" in line
+
+
+def documented_acls(heading):
+    """Operation, kind of resource and name, for each row of that column in the manual's table."""
+    rows = [
+        [cell.strip(" `") for cell in line.strip("|").split("|")]
+        for line in (DOCS / "access.md").read_text().splitlines()
+        if line.startswith(("| Resource", "| Topic", "| Group", "| TransactionalId"))
+    ]
+    column = rows[0].index(heading)
+    return [(right, row[0], row[1]) for row in rows[1:] for right in row[column].split(", ") if right]
+
+
+def grant(owner, rights):
+    group, acls = owner.settings.kafka.group_id, []
+    for right, kind, name in rights:
+        if kind == "Topic":
+            names = [owner.topics[name].name] if name in owner.topics else []
+        else:
+            names = {name.replace("GROUP", group).replace(".N", f".{number}") for number in range(4)}
+        kind = ResourceType[kind.upper().replace("ALID", "AL_ID")]
+        acls += [
+            ACL(
+                "User:guest",
+                "*",
+                ACLOperation[right.upper()],
+                ACLPermissionType.ALLOW,
+                ResourcePattern(kind, name),
+            )
+            for name in names
+        ]
+    with owner.clients.admin() as admin:
+        assert not admin.create_acls(acls)["failed"]
+
+
+def test_missing_acls_are_named_and_those_in_the_manual_suffice(secured, tmp_path):
+    with Deployment(None, None, tmp_path, **secured | {"log.level": "info"}) as owner:
+        topics, group = owner.topics, owner.settings.kafka.group_id
+        as_guest = {"kafka.sasl_username": "guest"}
+
+        def guest(*arguments, status=0):
+            return streamtd(*arguments, settings=owner.values | as_guest, cwd=tmp_path, status=status)
+
+        assert "missing" not in guest("check", status=1).stdout
+        grant(owner, [("Describe", "Topic", role) for role in topics] + [("Describe", "Group", "GROUP")])
+        grant(owner, [("Read", "Group", "GROUP.score"), ("Describe", "TransactionalId", "GROUP.score.N")])
+        refusal = guest("check", status=1).stderr
+        assert refusal == guest("run", status=1).stderr
+        for problem in (
+            f"may not read the topic {topics['input'].name}",
+            f"may not write the topic {topics['output'].name}",
+            f"may not read as the group {group}",
+            f"may not write under the transactional id {group}.score.0",
+        ):
+            assert problem in refusal
+
+        grant(owner, documented_acls("Ingest") + documented_acls("Score"))
+        assert "which a rebuild would need" in guest("check").stdout
+        worker = owner.start(**as_guest).ready()
+        owner.send([b"junk", *story("a", BRIDGE)])
+        owner.wait_for_verdict(sources=3)
+
+        grant(owner, documented_acls("Rebuild") + documented_acls("dead-letters"))
+        with connect(owner.settings, writing=False) as redis:
+            redis.flushall()
+        wait_until(lambda: "rebuilding" in worker.log(), what=worker.log)
+        owner.send([post("a-9", repost_of="a")])
+        owner.wait_for_verdict(sources=4)
+        assert "1 dead letters were sent" in guest("dead-letters", "replay").stderr

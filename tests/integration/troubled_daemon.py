@@ -1,14 +1,23 @@
-"""The real daemon, with fits that are slow. In scope `failing` they raise, and in `hanging` they never end."""
+"""The real daemon, with the trouble that its first argument names."""
 
+import os
+import sys
+import threading
 import time
+from pathlib import Path
 
+from kafka import KafkaProducer
+
+from streamtd.backends.kafka.sending import Publisher
 from streamtd.cli import main
+from streamtd.daemon import health
 from streamtd.pipeline.scope import Scope
 
-begin_round = Scope.begin_round
+begin_round, publish = Scope.begin_round, Publisher.publish
 
 
 def begin_troubled_round(scope):
+    """Fits are slow. In scope `failing` they raise, and in `hanging` they never end."""
     round_ = begin_round(scope)
     fit = round_.fit_headline
 
@@ -22,5 +31,31 @@ def begin_troubled_round(scope):
     return round_
 
 
-Scope.begin_round = begin_troubled_round
+def publish_and_die_halfway(publisher, records, offset, note):
+    publish(publisher, records, offset, note)
+    if "/" in note:
+        os._exit(9)
+
+
+def hang_while_told_to(method):
+    """As kafka-python does when it has dropped a request."""
+
+    def hanging(*arguments):
+        if Path("hang").exists():
+            threading.Event().wait()
+        method(*arguments)
+
+    return hanging
+
+
+match sys.argv.pop(1):
+    case "slow-rounds":
+        Scope.begin_round = begin_troubled_round
+    case "dies-halfway":
+        Publisher.publish = publish_and_die_halfway
+    case "hanging-calls":
+        health.STALL_SECONDS = 5
+        KafkaProducer.send_offsets_to_transaction = hang_while_told_to(
+            KafkaProducer.send_offsets_to_transaction
+        )
 raise SystemExit(main())

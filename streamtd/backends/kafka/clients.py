@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from operator import methodcaller
 from typing import Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError
+from kafka import KafkaConsumer
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from streamtd.backends.config import read_secret
+from streamtd.backends.http import host_and_port
+from streamtd.backends.kafka.deadlines import Client, DeadlineError, call_within, close_quietly
+from streamtd.backends.kafka.repairs import Admin, Producer
 from streamtd.core.errors import UserError
 from streamtd.settings import KafkaSettings
 
@@ -16,6 +21,7 @@ LARGEST_RECORD = 16 << 20
 _COMMON = {
     "client_id": "streamtd",
     "bootstrap_timeout_ms": 5000,
+    "request_timeout_ms": 10_000,  # Also the deadline of each call.
     "reconnect_backoff_max_ms": 2000,
     "metadata_max_age_ms": 30_000,  # How soon added partitions are noticed.
     "metrics_enabled": False,
@@ -34,6 +40,7 @@ _PRODUCER = {
     "compression_type": "lz4",
     "max_request_size": LARGEST_RECORD,
     "max_block_ms": 15_000,
+    "delivery_timeout_ms": 120_000,
     "transaction_timeout_ms": 30_000,
 }
 # Nothing is lost or counted twice only as long as these hold.
@@ -44,7 +51,7 @@ _FIXED = {
     "allow_auto_create_topics": False,
     "acks": -1,
 }
-_CLIENTS = (KafkaConsumer, KafkaProducer, KafkaAdminClient)
+_CLIENTS = (KafkaConsumer, Producer, Admin)
 
 
 class Clients:
@@ -60,27 +67,39 @@ class Clients:
             if path and not path.is_file():
                 raise UserError(f"setting kafka.{name}: {path} is not a file")
         self._connection = {
-            "bootstrap_servers": list(settings.bootstrap_servers),
             "security_protocol": settings.security_protocol,
             "sasl_mechanism": settings.sasl_mechanism,
             "sasl_plain_username": settings.sasl_username,
             "sasl_plain_password": read_secret(settings.sasl_password, settings.sasl_password_file),
             **{name: path and str(path) for name, path in files.items()},
         }
+        self._learned_brokers: list[str] = []
+        self.deadline = self.seconds("request_timeout_ms")
 
-    def consumer(self, **own: Any) -> KafkaConsumer:
-        return self._connect(KafkaConsumer, _CONSUMER, own)
+    def seconds(self, option: str) -> float:
+        """One of the options in milliseconds that has a default here."""
+        value = (_COMMON | _CONSUMER | _PRODUCER | self.settings.options)[option]
+        if not isinstance(value, int | float):
+            raise UserError(f"setting kafka.options.{option}: expected a number")
+        return value / 1000
 
-    def producer(self, **own: Any) -> KafkaProducer:
-        return self._connect(KafkaProducer, _PRODUCER, own)
+    def consumer(self, **own: Any) -> Client:
+        close = methodcaller("close", autocommit=False, timeout_ms=3000)
+        return Client(self._connect(KafkaConsumer, _CONSUMER, own), self.deadline, close)
 
-    @contextmanager
-    def admin(self) -> Iterator[KafkaAdminClient]:
-        admin = self._connect(KafkaAdminClient, {"request_timeout_ms": 10_000}, {})
-        try:
-            yield admin
-        finally:
-            admin.close()
+    def producer(self, patient: bool = True, **own: Any) -> Client:
+        """A patient one waits out a broker's restart. That is for callers that do not try again themselves."""
+        seconds = self.seconds("delivery_timeout_ms") if patient else self.deadline
+        return Client(self._connect(Producer, _PRODUCER, own), seconds, methodcaller("close", timeout=0))
+
+    def admin(self) -> Client:
+        return Client(self._connect(Admin, {}, {}), self.deadline, methodcaller("close"))
+
+    def learn_brokers(self, admin: Client) -> None:
+        """So that a client can be replaced while the brokers named in the settings are down."""
+        self._learned_brokers = [
+            host_and_port(broker["host"], broker["port"]) for broker in live_brokers(admin)
+        ]
 
     @contextmanager
     def errors_explained(self) -> Iterator[None]:
@@ -92,13 +111,29 @@ class Clients:
                 f"Kafka at {', '.join(self.settings.bootstrap_servers)}: {describe(error)}"
             ) from None
 
-    def _connect(self, client: Callable[..., Any], defaults: dict[str, Any], own: dict[str, Any]) -> Any:
-        config = _COMMON | defaults | self._connection | self.settings.options | _FIXED | own
-        known = client.DEFAULT_CONFIG  # type: ignore[attr-defined]
+    def _connect(self, kind: Callable[..., Any], defaults: dict[str, Any], own: dict[str, Any]) -> Any:
+        known, networks = kind.DEFAULT_CONFIG, []  # type: ignore[attr-defined]
+
+        def network(**config: Any) -> Any:
+            networks.append(known["kafka_client"](**config))
+            return networks[-1]
+
+        servers = list(dict.fromkeys([*self.settings.bootstrap_servers, *self._learned_brokers]))
+        ours = self._connection | {"bootstrap_servers": servers, "kafka_client": network}
+        config = _COMMON | defaults | ours | self.settings.options | _FIXED | own
+        make = partial(kind, **{name: value for name, value in config.items() if name in known})
         try:
-            return client(**{name: value for name, value in config.items() if name in known})
+            return call_within(self.seconds("bootstrap_timeout_ms") + self.deadline, make)
         except (ValueError, TypeError, AssertionError) as error:
             raise UserError(f"the kafka settings can't be used: {error}") from None
+        except KafkaError as error:
+            for abandoned in networks:  # Or each attempt in an outage would leave a thread and its sockets.
+                close_quietly(abandoned.close)
+            raise DeadlineError(str(error)) if isinstance(error, KafkaTimeoutError) else error from None
+
+
+def live_brokers(admin: Client) -> list[dict[str, Any]]:
+    return [broker for broker in admin.describe_cluster()["brokers"] if not broker.get("is_fenced")]
 
 
 def describe(error: BaseException) -> str:

@@ -1,21 +1,22 @@
-"""One member of a consumer group."""
+"""One member of a consumer group. It replaces its client when that has timed out, or has stalled."""
 
 import logging
 import time
 from typing import Any, NamedTuple
 
 from kafka import OffsetAndMetadata, TopicPartition
-from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from kafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+from kafka.errors import KafkaError, LogTruncationError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from kafka.structs import MemberState
 
 from streamtd.backends.kafka.clients import Clients, describe
+from streamtd.backends.kafka.deadlines import Client, DeadlineError
+from streamtd.backends.kafka.groups import Assignor, Group
+from streamtd.backends.kafka.reading import Record
+from streamtd.core.errors import UserError
 
 log = logging.getLogger(__name__)
 
-Record = Any  # kafka-python's ConsumerRecord.
-
-_TIMEOUT_MS = 10_000
+_LONGEST_JOIN = 3  # Session timeouts, and as many deadlines.
 
 
 class Polled(NamedTuple):
@@ -25,19 +26,26 @@ class Polled(NamedTuple):
 
 
 class Member:
-    def __init__(self, clients: Clients, group: str, topics: list[str], **options: Any) -> None:
-        self.consumer = clients.consumer(
-            group_id=group, partition_assignment_strategy=[RoundRobinPartitionAssignor], **options
-        )
-        self.consumer.subscribe(topics)
+    def __init__(self, clients: Clients, group: Group, **options: Any) -> None:
+        self._clients, self._group, self._options = clients, group, options
+        self._assignor = Assignor(group.route)
         self._generation: tuple[int, str] | None = None
+        self._joining_since: float | None = None
+        self._waiting: dict[TopicPartition, int] = {}  # The ends, as of the last look in a quiet spell.
+        self._last_reason = ""
+        self._join()
 
     @property
     def stable(self) -> bool:
         """Not in a rebalance. Until then it must keep polling: a join that ends between polls is discarded."""
-        return bool(self.consumer.group_metadata().state == MemberState.STABLE)
+        return not self.consumer.spent and self.consumer.group_metadata().state == MemberState.STABLE
 
     def poll(self, seconds: float) -> Polled:
+        """After an error, call `rejoin`."""
+        if self.consumer.spent:
+            self.consumer.close()
+            self._join()
+        self._watch_for_stall()
         records, out_of_range = {}, ()
         try:
             records = self.consumer.poll(timeout_ms=int(seconds * 1000) if self.stable else 1000)
@@ -46,15 +54,28 @@ class Member:
             self.consumer.seek_to_beginning(*([partitions] if isinstance(partitions, tuple) else partitions))
         except OffsetOutOfRangeError as error:
             out_of_range = tuple(error.args[0])
-        except KafkaError as error:
-            log.warning("polling failed: %s", describe(error))
-            time.sleep(1)
+        except LogTruncationError as error:
+            out_of_range = tuple(error.divergent_offsets)
+        if self._assignor.holder:
+            self.close()
+            raise UserError(self._group.taken_by(self._assignor.holder))
+        if records:
+            self._quiet_since, self._waiting = time.monotonic(), {}
         membership = self.consumer.group_metadata()
         generation = (membership.generation_id, membership.member_id)
         rebalanced = (bool(records) or self.stable) and generation != self._generation
         if rebalanced:
             self._generation = generation
         return Polled(records, rebalanced, out_of_range)
+
+    def rejoin(self, why: KafkaError | str) -> None:
+        """Have the next poll begin again with a new client, from what was last committed."""
+        reason = why if isinstance(why, str) else describe(why)
+        if reason != self._last_reason:
+            log.warning("joining the group %s again: %s", self._group.name, reason)
+        self._last_reason = reason
+        self.consumer.close()
+        time.sleep(1)
 
     def backlog(self, partition: TopicPartition) -> int | None:
         """Records not yet polled, as of the last fetch. None if that is not known."""
@@ -63,11 +84,12 @@ class Member:
         position = self.consumer.position(partition, timeout_ms=100)
         return None if position is None else max(0, int(end - position))
 
-    def commit(self, offsets: dict[TopicPartition, int]) -> bool:
-        """False if it did not go through, as in a rebalance. The records then come again."""
+    def commit(self, offsets: dict[TopicPartition, tuple[int, str]]) -> bool:
+        """Offsets with their notes. False if it was refused, as in a rebalance. The records then come again."""
         try:
-            commits = {partition: OffsetAndMetadata(offset) for partition, offset in offsets.items()}
-            self.consumer.commit(commits, timeout_ms=_TIMEOUT_MS)
+            self.consumer.commit({part: OffsetAndMetadata(*noted) for part, noted in offsets.items()})
+        except DeadlineError:
+            raise
         except KafkaError as error:
             log.info("offsets were not committed: %s", describe(error))
             return False
@@ -75,17 +97,35 @@ class Member:
 
     def committed_note(self, partition: TopicPartition) -> tuple[int, str]:
         """The committed offset, and the note that went with it."""
-        committed = self.consumer.committed(partition, metadata=True, timeout_ms=_TIMEOUT_MS)
+        committed = self.consumer.committed(partition, metadata=True)
         return (committed.offset, committed.metadata or "") if committed else (0, "")
 
-    def extent(self, partition: TopicPartition) -> tuple[int, int]:
-        """The first offset that Kafka still has, and the next to be written."""
-        first = self.consumer.beginning_offsets([partition], timeout_ms=_TIMEOUT_MS)[partition]
-        return first, self.consumer.end_offsets([partition], timeout_ms=_TIMEOUT_MS)[partition]
-
-    def oldest_time(self, partition: TopicPartition) -> int | None:
-        found = self.consumer.offsets_for_times({partition: 0})[partition]
-        return int(found.timestamp) if found else None
-
     def close(self) -> None:
-        self.consumer.close(autocommit=False, timeout_ms=3000)
+        self.consumer.close()
+
+    def _join(self) -> None:
+        self.consumer: Client = self._clients.consumer(
+            group_id=self._group.name, partition_assignment_strategy=[self._assignor], **self._options
+        )
+        self.consumer.subscribe(self._group.route.reads)
+        self._joining_since, self._quiet_since, self._waiting = None, time.monotonic(), {}
+        self._last_reason = ""
+
+    def _watch_for_stall(self) -> None:
+        """A poll that returns nothing in time looks the same whether the topic is quiet or the client is stuck."""
+        now, deadline = time.monotonic(), self._clients.deadline
+        if not self.stable:
+            self._joining_since = self._joining_since or now
+            longest = _LONGEST_JOIN * (self._clients.seconds("session_timeout_ms") + deadline)
+            if now - self._joining_since > longest:
+                raise DeadlineError("the rebalance did not end")
+            self._quiet_since, self._waiting = now, {}
+            return
+        self._joining_since = None
+        if now - self._quiet_since > deadline:
+            reading = self.consumer.assignment() - self.consumer.paused()
+            for partition in reading & self._waiting.keys():
+                if (self.consumer.position(partition) or 0) < self._waiting[partition]:
+                    raise DeadlineError("records are waiting, and none has come")
+            self._waiting = self.consumer.end_offsets(list(reading)) if reading else {}
+            self._quiet_since = time.monotonic()

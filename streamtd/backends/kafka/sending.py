@@ -1,16 +1,20 @@
 """Sending records so that a failure is always seen."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
-from kafka import KafkaProducer, OffsetAndMetadata, TopicPartition
-from kafka.errors import KafkaError
+from kafka import OffsetAndMetadata, TopicPartition
+from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 from xxhash import xxh3_64_intdigest
 
 from streamtd.backends.kafka.clients import Clients
+from streamtd.backends.kafka.deadlines import Client
 
 Headers = list[tuple[str, bytes]]
+TOO_LARGE = (MessageSizeTooLargeError, RecordListTooLargeError)
+
+_RECORDS_AT_ONCE = 10_000  # Each lot has a deadline of its own.
 
 
 class Outgoing(NamedTuple):
@@ -20,18 +24,33 @@ class Outgoing(NamedTuple):
     headers: Headers | None = None
     partition: int | None = None
 
+    @property
+    def size(self) -> int:
+        headers = sum(len(name) + len(value) for name, value in self.headers or ())
+        return len(self.value or b"") + len(self.key or b"") + headers
+
 
 def partition_of(scope: str, partitions: int) -> int:
     """The internal partition that holds a scope. Part of the stored format."""
     return xxh3_64_intdigest(scope.encode()) % partitions
 
 
-def send_all(producer: KafkaProducer, records: Iterable[Outgoing]) -> None:
+def send_all(producer: Client, records: Iterable[Outgoing]) -> None:
     """Return once all are acknowledged. `flush` alone would not raise for a failed send."""
-    futures = [producer.send(*record) for record in records]
-    producer.flush()
-    for future in futures:
-        future.get()
+    send, remaining = producer.send, iter(records)
+
+    def deliver(lot: list[Outgoing]) -> None:
+        futures = [send(*record) for record in lot]
+        producer.flush()
+        for future in futures:
+            future.get()
+
+    while lot := list(islice(remaining, _RECORDS_AT_ONCE)):
+        producer.call(deliver, lot)
+
+
+def transactional_id(group: str, partition: int) -> str:
+    return f"{group}.{partition}"
 
 
 class Publisher:
@@ -40,7 +59,7 @@ class Publisher:
     def __init__(self, clients: Clients, group: str, partition: TopicPartition) -> None:
         self._group, self._partition = group, partition
         self._producer = clients.producer(
-            transactional_id=f"{group}.{partition.partition}", retry_backoff_ms=20
+            patient=False, transactional_id=transactional_id(group, partition.partition), retry_backoff_ms=20
         )
         try:
             self._producer.init_transactions()
@@ -57,11 +76,11 @@ class Publisher:
         )
         self._producer.commit_transaction()
 
+    def write_unseen(self, records: Iterable[Outgoing]) -> None:
+        """They reach the log, but no subscriber."""
+        self._producer.begin_transaction()
+        send_all(self._producer, records)
+        self._producer.abort_transaction()
+
     def close(self) -> None:
-        close_at_once(self._producer)
-
-
-def close_at_once(producer: KafkaProducer) -> None:
-    """Give up whatever is unsent."""
-    with suppress(KafkaError):
-        producer.close(timeout=0)
+        self._producer.close()

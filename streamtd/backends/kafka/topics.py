@@ -1,18 +1,31 @@
 """Creating the topics that are missing, or saying exactly what to create."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from kafka import KafkaAdminClient
-from kafka.errors import BrokerResponseError, TopicAlreadyExistsError, UnknownTopicOrPartitionError
+from kafka.admin import ConfigResource
+from kafka.errors import (
+    BrokerResponseError,
+    KafkaError,
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
 
 from streamtd.backends.kafka.clients import LARGEST_RECORD, Clients
+from streamtd.backends.kafka.deadlines import Client
 from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
 from streamtd.settings import Settings
 
 Role = Literal["input", "labels", "internal", "output", "dead_letter", "sources"]
+PUBLISHED: tuple[Role, ...] = ("output", "sources")
+Configs = dict[str, str]
+LARGEST_BATCH = 950_000  # Bytes that the internal topic must take in one record.
+COMPACTION_LAG = "max.compaction.lag.ms"
 
 
 def roles_in_use(settings: Settings) -> list[Role]:
@@ -26,65 +39,117 @@ class Topic(NamedTuple):
     id: str  # Differs if the topic was deleted and created again.
 
 
-class _Wanted(NamedTuple):
+class Sighting(NamedTuple):
+    """What the broker says of a topic."""
+
+    topic: Topic | None  # None if it is missing, or hidden.
+    hidden: bool  # We may not know whether it exists.
+    allowed: set[str]  # Our rights on it, such as READ. Empty if the broker does not say.
+    leaderless: bool
+
+
+class Wanted(NamedTuple):
     name: str
     partitions: int
-    configs: dict[str, str]
+    configs: Configs
+
+    @property
+    def command(self) -> str:
+        configs = " ".join(f"--config {name}={value}" for name, value in self.configs.items())
+        return f"kafka-topics.sh --create --topic {self.name} --partitions {self.partitions} {configs}"
 
 
-def _wanted(settings: Settings, role: Role) -> _Wanted:
+def wanted_topic(settings: Settings, role: Role) -> Wanted:
     kafka = settings.kafka
     kept = {"retention.ms": str(milliseconds(kafka.retention or settings.memory + timedelta(days=1)))}
     large = {"max.message.bytes": str(LARGEST_RECORD)}
-    compacted = kept | {"cleanup.policy": "compact,delete"}
+    # The other half of the time is for the segment to be closed and cleaned.
+    lag = str(milliseconds(settings.state.purge_within / 2))
+    compacted = kept | {"cleanup.policy": "compact,delete", COMPACTION_LAG: lag}
     return {
-        "input": _Wanted(kafka.topics.input, kafka.partitions, kept),
-        "labels": _Wanted(kafka.topics.labels, 1, {"cleanup.policy": "compact"}),
-        "internal": _Wanted(kafka.internal_topic, kafka.internal_partitions, kept | large),
-        "output": _Wanted(kafka.topics.output, kafka.partitions, compacted),
-        "sources": _Wanted(kafka.topics.sources or "", kafka.partitions, compacted),
-        "dead_letter": _Wanted(kafka.topics.dead_letter, 1, kept | large),
+        "input": Wanted(kafka.topics.input, kafka.partitions, kept),
+        "labels": Wanted(kafka.topics.labels, 1, {"cleanup.policy": "compact"}),
+        "internal": Wanted(kafka.internal_topic, kafka.internal_partitions, kept | large),
+        "output": Wanted(kafka.topics.output, kafka.partitions, compacted),
+        "sources": Wanted(kafka.topics.sources or "", kafka.partitions, compacted),
+        "dead_letter": Wanted(kafka.topics.dead_letter, 1, kept | large),
     }[role]
 
 
 def topic_name(settings: Settings, role: Role) -> str:
-    return _wanted(settings, role).name
+    return wanted_topic(settings, role).name
 
 
-def find_topic(admin: KafkaAdminClient, name: str) -> Topic | None:
-    (found,) = admin.describe_topics([name])
-    if found["error_code"] == UnknownTopicOrPartitionError.errno:
-        return None
-    return Topic(name, len(found["partitions"]), str(found.get("topic_id"))) if found["partitions"] else None
+def look_up(admin: Client, settings: Settings, roles: Iterable[Role]) -> dict[Role, Sighting]:
+    by_name = {topic_name(settings, role): role for role in roles}
+    sightings = {}
+    for found in admin.describe_topics(list(by_name)):
+        error, partitions = for_code(found["error_code"]), found["partitions"]
+        if not partitions and error not in (TopicAuthorizationFailedError, UnknownTopicOrPartitionError):
+            raise error(found["name"])
+        sightings[by_name[found["name"]]] = Sighting(
+            Topic(found["name"], len(partitions), str(found.get("topic_id"))) if partitions else None,
+            error is TopicAuthorizationFailedError,
+            set(found.get("authorized_operations") or ()),
+            any(partition["leader_id"] < 0 for partition in partitions),
+        )
+    return {role: sightings[role] for role in by_name.values()}
+
+
+def create(admin: Client, settings: Settings, roles: list[Role], pretend: bool = False) -> None:
+    missing = [wanted_topic(settings, role) for role in roles]
+    for position, topic in enumerate(missing):
+        spec = {
+            "num_partitions": topic.partitions,
+            "replication_factor": settings.kafka.replication or -1,
+            "configs": topic.configs,
+        }
+        answer = admin.create_topics({topic.name: spec}, validate_only=pretend, raise_errors=False)["topics"][
+            0
+        ]
+        error: type[BrokerResponseError] = for_code(answer["error_code"])
+        if error is TopicAuthorizationFailedError:
+            names = ", ".join(topic.name for topic in missing[position:])
+            commands = "; ".join(topic.command for topic in missing[position:])
+            raise UserError(
+                f"may neither see nor create the topics {names}: grant access to those that exist, "
+                f"and create the others with: {commands}"
+            )
+        # Another worker may have been quicker.
+        if answer["error_code"] and error is not TopicAlreadyExistsError:
+            raise UserError(
+                f"can't create the topic {topic.name}: {answer['error_message'] or error.__name__}"
+            )
+    if not pretend:
+        admin.wait_for_topics([topic.name for topic in missing])
+
+
+def topic_configs(admin: Client, name: str) -> Configs:
+    """Empty if we may not see them."""
+    found = admin.describe_configs([ConfigResource("TOPIC", name)], config_filter="all")["topic"][name]
+    return {setting: entry["value"] for setting, entry in found.items()}
+
+
+def compacts_too_late(wanted: Wanted, configs: Configs) -> bool:
+    if COMPACTION_LAG not in wanted.configs or "compact" not in configs.get("cleanup.policy", ""):
+        return False
+    return int(configs.get(COMPACTION_LAG, 0)) > int(wanted.configs[COMPACTION_LAG])
+
+
+def hasten_compaction(admin: Client, wanted: Wanted) -> None:
+    """For a topic that was made by hand or by an earlier release, if we may."""
+    if compacts_too_late(wanted, topic_configs(admin, wanted.name)):
+        change = {COMPACTION_LAG: wanted.configs[COMPACTION_LAG]}
+        with suppress(KafkaError):
+            admin.alter_configs([ConfigResource("TOPIC", wanted.name, change)], incremental=True)
 
 
 def ensure_topics(clients: Clients, settings: Settings, roles: Iterable[Role]) -> dict[Role, Topic]:
-    wanted = {role: _wanted(settings, role) for role in roles}
     with clients.admin() as admin:
-        missing = [topic for topic in wanted.values() if find_topic(admin, topic.name) is None]
-        for position, topic in enumerate(missing):
-            spec = {
-                "num_partitions": topic.partitions,
-                "replication_factor": settings.kafka.replication or -1,
-                "configs": topic.configs,
-            }
-            try:
-                admin.create_topics({topic.name: spec})
-            except TopicAlreadyExistsError:
-                pass  # Another worker was quicker.
-            except BrokerResponseError as error:
-                commands = "; ".join(map(_command, missing[position:]))
-                raise UserError(
-                    f"may not create topics ({type(error).__name__}); create them with: {commands}"
-                ) from None
-        if missing:
-            admin.wait_for_topics([topic.name for topic in missing])
-        found = {role: find_topic(admin, topic.name) for role, topic in wanted.items()}
-    if unseen := [wanted[role].name for role, topic in found.items() if topic is None]:
-        raise UserError(f"may not describe the topic {unseen[0]}")
-    return {role: topic for role, topic in found.items() if topic}
-
-
-def _command(topic: _Wanted) -> str:
-    configs = " ".join(f"--config {name}={value}" for name, value in topic.configs.items())
-    return f"kafka-topics.sh --create --topic {topic.name} --partitions {topic.partitions} {configs}"
+        sightings = look_up(admin, settings, roles)
+        if missing := [role for role, seen in sightings.items() if seen.topic is None]:
+            create(admin, settings, missing)
+            sightings = look_up(admin, settings, sightings)
+    if unseen := [role for role, seen in sightings.items() if seen.topic is None]:
+        raise UserError(f"may not describe the topic {topic_name(settings, unseen[0])}")
+    return {role: seen.topic for role, seen in sightings.items() if seen.topic}

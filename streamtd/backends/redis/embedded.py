@@ -1,19 +1,22 @@
 """A private, persistent server for when no `redis.url` is set."""
 
 import fcntl
+import os
 import shutil
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
 
 from redis import Redis
 from redis.exceptions import RedisError
 
 from streamtd.core.errors import UserError
+from streamtd.settings import StateSettings
 
 _OPTIONS = {
     "port": "0",
@@ -36,10 +39,19 @@ def server_program() -> str:
     return str(get_binary_path())
 
 
+def require_writable(folder: Path) -> None:
+    """Without creating it."""
+    nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
+    try:
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise UserError(f"the state folder {folder} can't be written: {error.strerror}") from None
+
+
 @contextmanager
-def embedded_server(folder: Path, writing: bool) -> Iterator[Path]:
+def embedded_server(state: StateSettings, writing: bool) -> Iterator[Path]:
     """The server's socket. A reader shares a server that is running; a writer must be alone."""
-    pointer = folder / "socket-path"
+    folder, pointer = state.dir, state.dir / "socket-path"
     if writing:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     elif not (folder / "lock").exists():
@@ -57,6 +69,7 @@ def embedded_server(folder: Path, writing: bool) -> Iterator[Path]:
         with (
             TemporaryDirectory(prefix="streamtd-") as private,
             _serve(folder, Path(private) / "redis", lock) as socket,
+            _purging(socket, state.purge_interval.total_seconds()) if writing else nullcontext(),
         ):
             pointer.write_text(str(socket))
             yield socket
@@ -67,6 +80,8 @@ def _serve(folder: Path, socket: Path, lock: IO[str]) -> Iterator[Path]:
     options = _OPTIONS | {"unixsocket": str(socket), "dir": str(folder.resolve())}
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
     log_path = folder / "server.log"
+    for leftover in folder.glob("temp-rewriteaof-*"):  # From a server that was killed while it purged.
+        leftover.unlink()
     with (
         log_path.open("w") as log,
         subprocess.Popen(
@@ -85,6 +100,42 @@ def _serve(folder: Path, socket: Path, lock: IO[str]) -> Iterator[Path]:
         yield socket
 
 
+@contextmanager
+def _purging(socket: Path, interval: float) -> Iterator[None]:
+    """The server's file keeps what was deleted until it is rewritten: at the start, now and then, and at the end."""
+    ended = threading.Event()
+
+    def purge_regularly() -> None:
+        while not ended.wait(interval if _rewrite(socket, interval) else min(interval, 60)):
+            pass
+
+    purger = threading.Thread(target=purge_regularly, name="purge", daemon=True)
+    purger.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        purger.join(_PATIENCE)
+        _rewrite(socket, _PATIENCE)
+
+
+def _rewrite(socket: Path, seconds: float) -> bool:
+    """Whether it was done in time. One that is under way began too early, and is waited for."""
+    deadline = time.monotonic() + seconds
+
+    def idle(client: Any) -> bool:
+        while client.info("persistence")["aof_rewrite_in_progress"]:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.02)
+        return True
+
+    with suppress(RedisError), _client(socket) as client:
+        if idle(client) and client.bgrewriteaof() and idle(client):
+            return bool(client.info("persistence")["aof_last_bgrewrite_status"] == "ok")
+    return False
+
+
 def _try_lock(lock: IO[str]) -> bool:
     with suppress(BlockingIOError):
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -97,7 +148,11 @@ def _running(pointer: Path) -> Path | None:
     return socket if socket and _answers(socket) else None
 
 
+def _client(socket: Path) -> Any:
+    return Redis.from_url(f"unix://{socket}", socket_timeout=_PATIENCE)
+
+
 def _answers(socket: Path) -> bool:
-    with suppress(RedisError), Redis.from_url(f"unix://{socket}") as client:
+    with suppress(RedisError), _client(socket) as client:
         return bool(client.ping())
     return False

@@ -4,9 +4,16 @@
     streamtd:v1:{GROUP/P}:head                owner, sequence, position and unsent output of partition P
     streamtd:v1:{GROUP/P}:sections            the names of the hashes below
     streamtd:v1:{GROUP/P}:SECTION:SCOPE       one section of one scope
+    streamtd:v1:{GROUP/P}:outbox              the pieces of unsent output after the first, which is in the head
+    streamtd:v1:{GROUP/P}:journal             pieces of a large commit that are yet to reach their sections
+    streamtd:v1:{GROUP/P}:staged-*            those two, before their commit
 
 A partition's keys share a hash tag, so that one script can write them all, on a cluster too. "v1" is the
 version of these names, and stays when the format of the values changes.
+
+No request is much larger than a piece. A large commit is staged piece by piece, and takes effect in the one script
+that makes the pieces the journal. They are then applied one by one, by the next owner if need be, and a reader lays
+what is left of the journal over the sections.
 """
 
 import secrets
@@ -16,42 +23,16 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from streamtd.backends.redis import pieces, scripts
 from streamtd.backends.redis.connection import Client
+from streamtd.backends.redis.pieces import Writes
 from streamtd.core.errors import UserError
 from streamtd.core.table import Changes, Sections
 from streamtd.settings import Settings
 from streamtd.window.batch import FORMAT_VERSION
 
-# Nothing here reads a value as a number, as Lua's would lose the low bits of a 64-bit id.
-_COMMIT = """#!lua
-local head = redis.call('HMGET', KEYS[1], 'owner', 'sequence')
-if head[1] ~= ARGV[1] then return 0 end
-if head[2] == ARGV[3] then return 1 end  -- Applied already: only the reply was lost.
-if (head[2] or '0') ~= ARGV[2] then return 0 end
-redis.call('HSET', KEYS[1], 'sequence', ARGV[3], 'position', ARGV[4], 'log', ARGV[5], 'outbox', ARGV[6])
-local at = 7
-for k = 3, #KEYS do
-  redis.call('SADD', KEYS[2], ARGV[at])
-  local last = at + 1 + 2 * ARGV[at + 1]
-  for field = at + 2, last, 2 do
-    if ARGV[field + 1] == '' then
-      redis.call('HDEL', KEYS[k], ARGV[field])
-    else
-      redis.call('HSET', KEYS[k], ARGV[field], ARGV[field + 1])
-    end
-  end
-  at = last + 1
-end
-return 1
-"""
-_CLEAR_OUTBOX = """#!lua flags=allow-oom
-if redis.call('HGET', KEYS[1], 'owner') == ARGV[1] then redis.call('HDEL', KEYS[1], 'outbox') end
-"""
-_CLAIM = """#!lua flags=allow-oom
-local head = redis.call('HMGET', KEYS[1], 'owner', 'sequence', 'position', 'log', 'outbox')
-redis.call('HSET', KEYS[1], 'owner', ARGV[1])
-return head
-"""
+_FIXED_KEYS = ("head", "sections", "journal", "outbox", "staged-journal", "staged-outbox")
+_PIECES_IN_ONE_SCRIPT = 4  # Up to here a commit needs no journal, which would have it sent twice.
 
 
 class FencedError(Exception):
@@ -84,39 +65,57 @@ class Checkpoint(NamedTuple):
 class PartitionStore:
     def __init__(self, client: Client, group: str, number: int) -> None:
         self._client = client
-        self._prefix = f"streamtd:v1:{{{group}/{number}}}:"
+        self._prefix = _prefix(group, number)
         self._head = self._prefix + "head"
         self._owner = secrets.token_hex(8)
         self._sequence = 0
 
     def claim(self) -> tuple[Checkpoint, bool]:
         """Shut out any other owner. Also says whether the state is just as this owner last wrote it."""
-        owner, sequence, position, log, outbox = self._client.eval(_CLAIM, 1, self._head, self._owner)
-        checkpoint = Checkpoint(int(sequence or 0), int(position or 0), (log or b"").decode(), outbox or b"")
+        owner, *head = self._run(scripts.CLAIM)
+        checkpoint = _checkpoint(*head)
+        for number in self._client.hkeys(self._prefix + "journal"):
+            self._apply(int(number), pieces.unpack(self._piece("journal", int(number))))
+        rest = [self._piece("outbox", number) for number in range(self._client.hlen(self._prefix + "outbox"))]
         untouched = owner == self._owner.encode() and checkpoint.sequence == self._sequence
         self._sequence = checkpoint.sequence
-        return checkpoint, untouched
+        return checkpoint._replace(outbox=b"".join([checkpoint.outbox, *rest])), untouched
+
+    def peek(self) -> Checkpoint:
+        """Without its outbox, and without disturbing the owner."""
+        return _checkpoint(*self._client.hmget(self._head, "sequence", "position", "log"), None)
 
     def commit(self, checkpoint: Checkpoint, changes: Mapping[str, Mapping[str, Changes]]) -> None:
         """Write these scopes' changes and the checkpoint, all or nothing. Safe to call again after an error."""
-        keys = [self._head, self._prefix + "sections"]
-        arguments: list[Any] = [self._owner, self._sequence, *checkpoint]
-        for scope, sections in changes.items():
-            for section, fields in sections.items():
-                if fields:
-                    keys.append(self._key(section, scope))
-                    arguments += [f"{section}:{scope}", len(fields)]
-                    arguments += [item for field, value in fields.items() for item in (field, value or b"")]
-        if not self._client.eval(_COMMIT, len(keys), *keys, *arguments):
-            raise FencedError
+        writes = {
+            f"{section}:{scope}": fields
+            for scope, sections in changes.items()
+            for section, fields in sections.items()
+            if fields
+        }
+        journal = pieces.split(writes)
+        if len(journal) <= _PIECES_IN_ONE_SCRIPT:
+            journal = []
+        else:
+            writes = {name: {} for name in writes}
+        outbox, *more_outbox = pieces.cut(checkpoint.outbox)
+        step = (self._sequence, checkpoint.sequence)
+        for kind, contents in (("journal", map(pieces.pack, journal)), ("outbox", more_outbox)):
+            for number, content in enumerate(contents):
+                self._run(scripts.STAGE, *step, kind, number, content)
+        head = (checkpoint.position, checkpoint.log, outbox)
+        self._run(scripts.COMMIT, *step, *head, len(journal), len(more_outbox), writes=writes)
+        for number, piece in enumerate(journal):
+            self._apply(number, piece)
         self._sequence = checkpoint.sequence
 
     def clear_outbox(self) -> None:
-        self._client.eval(_CLEAR_OUTBOX, 1, self._head, self._owner)
+        self._run(scripts.CLEAR_OUTBOX)
 
-    def version(self) -> tuple[bytes | None, ...]:
-        """Differs after each commit. Unlike the sequence alone, it also tells a fresh start from the old state."""
-        return tuple(self._client.hmget(self._head, "owner", "sequence"))
+    def version(self) -> tuple[object, ...]:
+        """Differs after each write. Unlike the sequence alone, it also tells a fresh start from the old state."""
+        head = self._client.hmget(self._head, "owner", "sequence")
+        return (*head, self._client.hlen(self._prefix + "journal"))
 
     def scopes(self) -> dict[str, list[str]]:
         """Each scope's sections."""
@@ -129,14 +128,22 @@ class PartitionStore:
     def load(self, scope: str, sections: Iterable[str]) -> Sections:
         """These sections as of one moment, even while their owner is writing."""
         names = list(sections)
-        with self._client.pipeline(transaction=True) as pipeline:
+
+        def read(pipeline: Any) -> None:
+            pipeline.multi()
+            pipeline.hvals(self._prefix + "journal")
             for section in names:
                 pipeline.hgetall(self._key(section, scope))
-            hashes = pipeline.execute()
-        return {
+
+        journal, *hashes = self._client.transaction(read)
+        loaded = {
             section: {field.decode(): value for field, value in fields.items()}
             for section, fields in zip(names, hashes, strict=True)
         }
+        for piece in map(pieces.unpack, journal):
+            for section, fields in loaded.items():
+                pieces.lay_over(fields, piece.get(f"{section}:{scope}", {}))
+        return loaded
 
     def fields(self, scope: str, section: str, keys: Sequence[int]) -> list[bytes]:
         """Empty where there is none."""
@@ -150,6 +157,33 @@ class PartitionStore:
     def _key(self, section: str, scope: str) -> str:
         return f"{self._prefix}{section}:{scope}"
 
+    def _piece(self, kind: str, number: int) -> bytes:
+        if (content := self._client.hget(self._prefix + kind, number)) is None:
+            raise FencedError
+        return bytes(content)
+
+    def _apply(self, number: int, piece: Writes) -> None:
+        self._run(scripts.APPLY, number, writes=piece)
+
+    def _run(self, script: str, *arguments: object, writes: Writes | None = None) -> Any:
+        keys = [self._prefix + name for name in (*_FIXED_KEYS, *(writes or ()))]
+        flat: list[object] = [self._owner, *arguments]
+        for name, fields in (writes or {}).items():
+            flat += [name, len(fields)]
+            flat += [item for field, value in fields.items() for item in (field, value or b"")]
+        if (answer := self._client.eval(script, len(keys), *keys, *flat)) == 0:
+            raise FencedError
+        return answer
+
+
+def _prefix(group: str, partition: int) -> str:
+    return f"streamtd:v1:{{{group}/{partition}}}:"
+
+
+def _checkpoint(*fields: bytes | None) -> Checkpoint:
+    sequence, position, log, outbox = fields
+    return Checkpoint(int(sequence or 0), int(position or 0), (log or b"").decode(), outbox or b"")
+
 
 class Store:
     def __init__(self, client: Client, group: str) -> None:
@@ -158,6 +192,11 @@ class Store:
 
     def partition(self, number: int) -> PartitionStore:
         return PartitionStore(self.client, self._group, number)
+
+    def forbidden_commands(self) -> list[str]:
+        """Those that we need and may not run. Raises if we may not run a script that writes."""
+        head = f"{_prefix(self._group, 0)}head"
+        return [name.decode() for name in self.client.eval(scripts.TRY_RIGHTS, 1, head, self._layout_key)]
 
     def layout(self) -> Layout | None:
         """None if nothing is stored."""
@@ -171,17 +210,21 @@ class Store:
             )
         return Layout(**fields)
 
-    def require(self, wanted: Layout) -> None:
-        """Record the layout, or refuse if state was stored under another."""
-        current = orjson.dumps({"version": FORMAT_VERSION, **wanted._asdict()})
-        if self.layout() is None:
-            self.client.set(self._layout_key, current, nx=True)
+    def verify(self, wanted: Layout) -> None:
+        """Refuse if state was stored under another layout."""
         for name, stored, now in zip(Layout._fields, self.layout() or wanted, wanted, strict=True):
             if stored != now:
                 raise UserError(
                     f"the state was stored with {name} {stored} and would be misread with {now}: "
                     "go back to that, or start afresh under another kafka.group_id"
                 )
+
+    def require(self, wanted: Layout) -> None:
+        """Verify the layout, and record it."""
+        current = orjson.dumps({"version": FORMAT_VERSION, **wanted._asdict()})
+        if self.layout() is None:
+            self.client.set(self._layout_key, current, nx=True)
+        self.verify(wanted)
         # Scopes are migrated one by one as they are loaded, and from now on an older release must keep away.
         if self.client.get(self._layout_key) != current:
             self.client.set(self._layout_key, current)

@@ -1,0 +1,61 @@
+"""What we need repaired in kafka-python, or added to it.
+
+Only here are its insides touched. So pyproject.toml holds it to one minor version, and each repair has a test.
+"""
+
+import socket
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaProducer
+from kafka.consumer.fetcher import Fetcher
+from kafka.errors import GroupAuthorizationFailedError, TransactionalIdAuthorizationFailedError
+from kafka.net.inet import KafkaNetSocket
+from kafka.protocol.consumer import HeartbeatRequest
+from kafka.protocol.producer import EndTxnRequest
+
+
+class Producer(KafkaProducer):  # type: ignore[misc]
+    def flush(self, timeout: float | None = None) -> None:
+        """`close(0)` flushes first. If that raised, the producer would live on, and send its records late."""
+        if timeout != 0:
+            super().flush(timeout)
+
+
+class Admin(KafkaAdminClient):  # type: ignore[misc]
+    """Tries a right on behalf of a client that does not exist, so that no running one is disturbed."""
+
+    def may_join(self, group: str) -> bool:
+        request = HeartbeatRequest(group_id=group, generation_id=0, member_id="nobody")
+        return bool(self._error_code(request) != GroupAuthorizationFailedError.errno)
+
+    def may_transact(self, transactional_id: str) -> bool:
+        request = EndTxnRequest(
+            transactional_id=transactional_id, producer_id=2**62, producer_epoch=0, committed=False
+        )
+        return bool(self._error_code(request) != TransactionalIdAuthorizationFailedError.errno)
+
+    def _error_code(self, request: Any) -> int:
+        async def ask() -> Any:
+            return await self._manager.send(request)
+
+        return int(self._manager.run(ask).error_code)
+
+
+def _contains_abort_marker(_: object, batch: Any) -> bool:
+    """Compaction can empty a transaction's marker, and the original raises on one. See KAFKA-7467."""
+    return bool(batch.is_control_batch and any(marker.abort for marker in batch))
+
+
+async def _connect_or_close(
+    factory: object, net: object, sock: socket.socket, *where: Any, **options: Any
+) -> Any:
+    """The original leaves a refused socket to the garbage collector, and an outage uses up the process's files."""
+    try:
+        return await _connect(factory, net, sock, *where, **options)
+    except Exception:
+        sock.close()
+        raise
+
+
+_connect, KafkaNetSocket.sock_connect = KafkaNetSocket.sock_connect, _connect_or_close
+Fetcher.PartitionRecords._contains_abort_marker = _contains_abort_marker
