@@ -9,7 +9,6 @@ import time
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,11 +18,13 @@ from xopen import xopen
 from benchmarks.services import services
 from streamtd.backends.kafka.reading import follow
 from streamtd.backends.kafka.sending import Outgoing, send_all
+from streamtd.events.decoder import Decoder
 from tests.conftest import QUICK
-from tests.harness.deployment import STREAMTD, Deployment, environment
+from tests.harness.deployment import STREAMTD, Deployment, Worker, environment
 from tests.harness.faults import (
     FACTS,
     Feeder,
+    assert_as_a_clean_replay,
     assert_nothing_lost,
     assert_revisions_only_grow,
     fail_over,
@@ -33,7 +34,7 @@ from tests.harness.faults import (
 )
 from tests.harness.posts import BRIDGE, post, story
 from tests.harness.proxy import Proxy
-from tests.harness.servers import RedisServer, three_brokers, wait_until
+from tests.harness.servers import Broker, RedisServer, three_brokers, wait_until
 
 MOST_SECONDS_TO_RESUME = 20
 _CLEAN = "every post counted once, verdicts and matrices equal a clean replay, and no revision repeated"
@@ -59,7 +60,7 @@ def outage(arguments: Namespace) -> None:
         deployment.send(records[:4000])
         wait_until(lambda: worker.metric("verdicts_published_total"))
         ride_out_an_outage(worker, running.broker, seconds)
-        _expect_verdicts(deployment, f"an outage of {seconds} s")
+        _expect_verdicts(deployment, worker, f"an outage of {seconds} s")
         deployment.send(records[4000:])
         assert_nothing_lost(deployment, records + _probes(deployment))
         worker.ready().stop()
@@ -73,7 +74,7 @@ def brokers(arguments: Namespace) -> None:
         TemporaryDirectory() as name,
         three_brokers(Path(name)) as cluster,
         RedisServer(Path(name, "redis")) as redis,
-        Deployment(",".join(b.address for b in cluster.values()), redis.url, Path(name)) as deployment,
+        Deployment(None, redis.url, Path(name), **_addressed(cluster)) as deployment,
     ):
         worker = deployment.start(**{"kafka.bootstrap_servers": cluster[1].address}).ready()
         feeder = Feeder(deployment, records, shares=6)
@@ -89,8 +90,10 @@ def brokers(arguments: Namespace) -> None:
             feeder.advance()
             time.sleep(0.5)
             cluster[node].process.send_signal(signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
-            wait_until(lambda node=node: _in_sync(deployment) == set(cluster) - {node}, 200)
-            _expect_verdicts(deployment, f"the {fault} of the {whom}")
+            rest = {other: broker for other, broker in cluster.items() if other != node}
+            with Deployment(None, None, Path(name), **deployment.values | _addressed(rest)) as observer:
+                wait_until(lambda rest=rest: _in_sync(observer) == set(rest), 200)
+                _expect_verdicts(observer, worker, f"the {fault} of the {whom}")
             cluster[node].kill()
             cluster[node].start()
         feeder.finish()
@@ -120,11 +123,12 @@ def million(arguments: Namespace) -> None:
 
 
 def stream(arguments: Namespace) -> None:
-    """Feed --stream for two minutes, restart the broker and fail Redis over, and compare with `run --input`."""
+    """Feed --stream at a pace, restart the broker and fail Redis over, and compare with `run --input`."""
     with xopen(arguments.stream, "rb") as lines:
         records = list(lines)
-    times = sorted(datetime.fromisoformat(json.loads(record)["created_at"]) for record in records)
-    speed = (times[len(times) * 9 // 10] - times[0]).total_seconds() / 120
+    (events,) = Decoder().decode(records).scopes.values()
+    times = sorted(events.rows["time"].tolist())
+    speed = (times[len(times) * 9 // 10] - times[0]) / 1000 / 120
     with (
         services() as running,
         RedisServer(running.folder / "replica") as replica,
@@ -151,18 +155,22 @@ def stream(arguments: Namespace) -> None:
             fail_over(proxy, running.redis, replica)
             assert feeding.poll() is None, "the stream ended before the faults did"
         assert feeding.returncode == 0
-        assert_nothing_lost(deployment, records)
+        assert_as_a_clean_replay(deployment)
         worker.ready().stop()
         clean = map(json.loads, deployment.run("run", "--input", arguments.stream).stdout.splitlines())
         assert _facts(clean) == _facts(deployment.history())
         print(f"{_CLEAN}; all {len(deployment.verdicts()):,} have the counts of `run --input`")
 
 
+def _addressed(cluster: dict[int, Broker]) -> dict[str, str]:
+    return {"kafka.bootstrap_servers": ",".join(broker.address for broker in cluster.values())}
+
+
 def _facts(history: Iterable[dict]) -> dict[str, list]:
     return {verdict["assertion_id"]: [verdict.get(fact) for fact in FACTS] for verdict in history}
 
 
-def _expect_verdicts(deployment: Deployment, fault: str) -> None:
+def _expect_verdicts(deployment: Deployment, worker: Worker, fault: str) -> None:
     """Call it the moment that Kafka has recovered."""
     recovered, scope = time.monotonic(), f"probe-{secrets.token_hex(4)}"
     with deployment.clients.producer() as producer:
@@ -172,7 +180,7 @@ def _expect_verdicts(deployment: Deployment, fault: str) -> None:
         )
     for records in follow(deployment.clients, deployment.topics["output"], from_start=True):
         seconds = time.monotonic() - recovered
-        assert seconds <= MOST_SECONDS_TO_RESUME, f"no verdict after {fault}\n{deployment.logs()}"
+        assert seconds <= MOST_SECONDS_TO_RESUME, f"no verdict after {fault}\n{worker.log()}"
         if any(record.key.startswith(scope.encode()) for record in records):
             break
     print(f"after {fault}, a new post had its verdict {seconds:.0f} s from Kafka's recovery")

@@ -118,11 +118,16 @@ def wait_for_drain(deployment):
 
 
 def assert_nothing_lost(deployment, records):
-    expected = wait_for_drain(deployment)
+    expected = assert_as_a_clean_replay(deployment)
     posts = {(event.get("scope"), event["id"]) for event in map(json.loads, records) if "author" in event}
     assert sum(int(scope.window.tables.assertions.rows["posts"].sum()) for scope in expected.values()) == len(
         posts
     )
+
+
+def assert_as_a_clean_replay(deployment):
+    """Returns that replay's scopes."""
+    expected = wait_for_drain(deployment)
     wanted = {
         verdict["assertion_id"]: [verdict[fact] for fact in FACTS]
         for scope in expected.values()
@@ -149,6 +154,7 @@ def assert_nothing_lost(deployment, records):
 
     wait_until(stored_matrices_match, 60, deployment.logs)
     assert_revisions_only_grow(deployment.history())
+    return expected
 
 
 def assert_revisions_only_grow(history):

@@ -1,7 +1,8 @@
 """kafka-python clients with our defaults, the user's security settings, and the user's options on top."""
 
+import random
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from operator import methodcaller
 from typing import Any
@@ -17,6 +18,7 @@ from streamtd.core.errors import UserError
 from streamtd.settings import KafkaSettings
 
 LARGEST_RECORD = 16 << 20
+_BROKERS_TRIED_ALONE = 3
 
 _COMMON = {
     "client_id": "streamtd",
@@ -112,18 +114,28 @@ class Clients:
             ) from None
 
     def _connect(self, kind: Callable[..., Any], defaults: dict[str, Any], own: dict[str, Any]) -> Any:
+        """The library spends all its time on the first broker that it picks, if that one is silent."""
+        config = _COMMON | defaults | self._connection | self.settings.options | _FIXED | own
+        named = list(self.settings.bootstrap_servers)
+        known = list({*named, *self._learned_brokers})
+        attempts = [self._learned_brokers or named]
+        if len(known) > 1:
+            attempts += [[server] for server in random.sample(known, min(len(known), _BROKERS_TRIED_ALONE))]
+        for servers in attempts[:-1]:
+            with suppress(DeadlineError):
+                return self._make(kind, {"bootstrap_servers": servers} | config)
+        return self._make(kind, {"bootstrap_servers": attempts[-1]} | config)
+
+    def _make(self, kind: Callable[..., Any], config: dict[str, Any]) -> Any:
         known, networks = kind.DEFAULT_CONFIG, []  # type: ignore[attr-defined]
 
-        def network(**config: Any) -> Any:
-            networks.append(known["kafka_client"](**config))
+        def network(**options: Any) -> Any:
+            networks.append(known["kafka_client"](**options))
             return networks[-1]
 
-        servers = list(dict.fromkeys([*self.settings.bootstrap_servers, *self._learned_brokers]))
-        ours = self._connection | {"bootstrap_servers": servers, "kafka_client": network}
-        config = _COMMON | defaults | ours | self.settings.options | _FIXED | own
-        make = partial(kind, **{name: value for name, value in config.items() if name in known})
+        options = {name: value for name, value in config.items() if name in known} | {"kafka_client": network}
         try:
-            return call_within(self.seconds("bootstrap_timeout_ms") + self.deadline, make)
+            return call_within(self.seconds("bootstrap_timeout_ms") + self.deadline, partial(kind, **options))
         except (ValueError, TypeError, AssertionError) as error:
             raise UserError(f"the kafka settings can't be used: {error}") from None
         except KafkaError as error:
