@@ -5,12 +5,14 @@ import json
 import secrets
 import signal
 import subprocess
+import threading
 import time
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from kafka.errors import KafkaError
 from xopen import xopen
@@ -18,7 +20,6 @@ from xopen import xopen
 from benchmarks.services import services
 from streamtd.backends.kafka.reading import follow
 from streamtd.backends.kafka.sending import Outgoing, send_all
-from streamtd.events.decoder import Decoder
 from tests.conftest import QUICK
 from tests.harness.deployment import STREAMTD, Deployment, Worker, environment
 from tests.harness.faults import (
@@ -123,12 +124,9 @@ def million(arguments: Namespace) -> None:
 
 
 def stream(arguments: Namespace) -> None:
-    """Feed --stream at a pace, restart the broker and fail Redis over, and compare with `run --input`."""
+    """Feed --stream over two minutes, restart the broker and fail Redis over, and compare with `run --input`."""
     with xopen(arguments.stream, "rb") as lines:
         records = list(lines)
-    (events,) = Decoder().decode(records).scopes.values()
-    times = sorted(events.rows["time"].tolist())
-    speed = (times[len(times) * 9 // 10] - times[0]) / 1000 / 120
     with (
         services() as running,
         RedisServer(running.folder / "replica") as replica,
@@ -144,8 +142,16 @@ def stream(arguments: Namespace) -> None:
         def scored() -> float:
             return worker.metric("events_total", outcome="accepted")
 
-        feed = [*STREAMTD, "feed", arguments.stream, "--speed", str(speed)]
-        with subprocess.Popen(feed, env=environment(deployment.values)) as feeding:
+        def trickle(pipe: IO[bytes]) -> None:
+            with pipe:
+                for record in records:
+                    pipe.write(record)
+                    time.sleep(120 / len(records))
+
+        feed = [*STREAMTD, "feed", "-"]
+        with subprocess.Popen(feed, env=environment(deployment.values), stdin=subprocess.PIPE) as feeding:
+            trickling = threading.Thread(target=trickle, args=(feeding.stdin,), daemon=True)
+            trickling.start()
             wait_until(lambda: scored() > len(records) / 10)
             print(f"stopping the broker for 30 s at {scored():,.0f} of {len(records):,} events")
             ride_out_an_outage(worker, running.broker, 30)
@@ -154,6 +160,7 @@ def stream(arguments: Namespace) -> None:
             print(f"failing Redis over at {scored():,.0f}")
             fail_over(proxy, running.redis, replica)
             assert feeding.poll() is None, "the stream ended before the faults did"
+            trickling.join()
         assert feeding.returncode == 0
         assert_as_a_clean_replay(deployment)
         worker.ready().stop()

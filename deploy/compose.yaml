@@ -84,6 +84,17 @@ services:
       interval: 5s
       retries: 24
 
+  # Redis's files keep what was deleted until they are written afresh.
+  redis-purge:
+    image: redis:8.2
+    restart: unless-stopped
+    init: true
+    command: [sh, -c, "while redis-cli -h redis BGREWRITEAOF && redis-cli -h redis BGSAVE SCHEDULE; do sleep 43200; done"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in deploy/.env}
+    depends_on:
+      redis: {condition: service_healthy}
+
   prometheus:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped

@@ -51,7 +51,7 @@ class Outbox(NamedTuple):
         """A line of the others, then a line for each update. Empty if there is neither."""
         if not self.updates and not self.others:
             return b""
-        others = [[topic, value or b"", key or b"", headers] for topic, value, key, headers, _ in self.others]
+        others = [[topic, value, key or b"", headers] for topic, value, key, headers, _ in self.others]
         first = orjson.dumps(others, default=lambda raw: b64encode(raw).decode())
         return b"\n".join([first, *(update.line for update in self.updates)])
 
@@ -61,9 +61,9 @@ class Outbox(NamedTuple):
         others = [
             Outgoing(
                 topic,
-                b64decode(value),
+                None if value is None else b64decode(value),
                 b64decode(key) or None,
-                [(name, b64decode(raw)) for name, raw in headers],
+                headers and [(name, b64decode(raw)) for name, raw in headers],
             )
             for topic, value, key, headers in orjson.loads(first)
         ]

@@ -151,5 +151,6 @@ class Scorer:
                     partition.commit(with_warm_starts=True)
             partition.close()
         self._member.close()
-        for error in self._failures.values():
-            raise UserError(f"stopped without draining ({describe(error)}); the next start redoes the rest")
+        if self._failures:
+            reason = describe(next(iter(self._failures.values())))
+            raise UserError(f"stopped without draining ({reason}); the next start redoes the rest")

@@ -102,7 +102,7 @@ def test_a_commit_is_applied_once_and_only_by_the_owner(redis_server):
 
 def test_an_outbox_comes_back_as_it_was_stored():
     letter = Outgoing("dead", b"\xff\n\x00", None, [("reason", b"why\n")])
-    outbox = Outbox([Update.of(tombstone("s", "s:1", 3))], [letter])
+    outbox = Outbox([Update.of(tombstone("s", "s:1", 3))], [letter, Outgoing("sources", None, b"key", None)])
     assert Outbox.unpack(outbox.pack()) == outbox
     assert Outbox.unpack(Outbox([], []).pack()) == ([], [])
 

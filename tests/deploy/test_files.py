@@ -34,7 +34,7 @@ def test_compose_accepts_the_file_only_with_both_passwords():
 def test_compose_publishes_on_loopback_and_mounts_files_that_exist():
     for service in read(DEPLOY / "compose.yaml")["services"].values():
         assert all(port.startswith("127.0.0.1:") for port in service.get("ports", []))
-        sources = [volume.split(":")[0] for volume in service["volumes"] if volume.startswith(".")]
+        sources = [volume.split(":")[0] for volume in service.get("volumes", []) if volume.startswith(".")]
         assert all((DEPLOY / source).exists() for source in sources)
 
 

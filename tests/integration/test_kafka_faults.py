@@ -4,6 +4,7 @@ import signal
 import threading
 
 import pytest
+from kafka import TopicPartition
 
 from streamtd.backends.kafka.deadlines import DeadlineError
 from streamtd.backends.kafka.groups import Group, Route
@@ -28,7 +29,10 @@ def test_a_broker_outage_longer_than_every_deadline_loses_nothing(java, redis_se
         ride_out_an_outage(worker, broker, seconds=20)
         feeder.finish()
         assert_nothing_lost(deployment, records)
-        worker.ready().stop()
+        worker.ready()
+        broker.kill()
+        worker.process.terminate()
+        assert (worker.process.wait(60), "stopped without draining" in worker.log()) == (1, True)
 
 
 def test_what_cannot_be_sent_stays_pending_and_holds_back_the_input(deployment):
@@ -80,6 +84,27 @@ def test_a_replaced_input_is_read_from_its_start_and_a_replaced_internal_topic_s
     deployment.send([post("b-9", repost_of="b")])
     deployment.start(**{"state.accept_gap": True})
     deployment.wait_for_verdict(text=FIRE, sources=7)
+
+
+def test_input_that_kafka_dropped_is_counted_and_new_partitions_are_read_but_not_internal_ones(deployment):
+    deployment.values |= {"kafka.partitions": 1, "kafka.options.metadata_max_age_ms": 500}
+    topics, worker = deployment.topics, deployment.start().ready()
+    deployment.send(story("a", BRIDGE))
+    deployment.wait_for_verdict(sources=3)
+    worker.stop()
+    deployment.send([post("unread"), post("a-8", repost_of="a")])
+    with deployment.clients.admin() as admin:
+        admin.delete_records({TopicPartition(topics["input"].name, 0): 4})
+        worker = deployment.start()
+        deployment.wait_for_verdict(sources=4)
+        assert worker.metric("records_missed_total") == 1
+
+        admin.create_partitions({topics["input"].name: 2})
+        wait_until(lambda: 1 in deployment.producer.partitions_for(topics["input"].name))
+        deployment.send([post("a-9", repost_of="a")], partition=1)
+        deployment.wait_for_verdict(sources=5)
+        admin.create_partitions({topics["internal"].name: 5})
+    assert (worker.process.wait(60), "would split scopes" in worker.log()) == (1, True)
 
 
 def test_a_second_deployment_in_the_group_is_refused_and_the_first_goes_on(deployment):

@@ -1,9 +1,12 @@
 """A Redis that restarts, forgets, fills up, fails over, or loses a reply."""
 
+import os
 import shutil
+import signal
 
 from kafka import TopicPartition
 
+from streamtd.backends.redis.connection import connect
 from tests.conftest import QUICK
 from tests.harness.deployment import Deployment
 from tests.harness.faults import Feeder, assert_nothing_lost, fail_over, simulated, wait_for_drain
@@ -77,6 +80,15 @@ def test_a_failover_behind_one_address_loses_nothing(broker, tmp_path):
         feeder.finish()
         assert_nothing_lost(deployment, records)
         worker.ready().stop()
+
+
+def test_the_daemon_exits_when_its_embedded_server_dies(broker, tmp_path):
+    with Deployment(broker.address, None, tmp_path, **QUICK) as deployment:
+        worker = deployment.start().ready()
+        with connect(deployment.settings, writing=False) as server:
+            os.kill(server.info()["process_id"], signal.SIGKILL)
+        assert worker.process.wait(60) == 1
+        assert "the embedded Redis" in worker.log().splitlines()[-1]
 
 
 def test_a_rebuild_keeps_labels_that_the_internal_topic_has_lost(deployment, redis_server):

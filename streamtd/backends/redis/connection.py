@@ -35,9 +35,8 @@ class Link:
     def __init__(self, url: str, options: dict[str, Any]) -> None:
         self._url, self._options = url, options
         self._own = threading.local()
-        self._cluster_nodes: list[
-            tuple[str, int]
-        ] = []  # As last seen, since the URL's own may be the one lost.
+        # As last seen, since the one in the URL may be the one that is lost.
+        self._cluster_nodes: list[tuple[str, int]] = []
 
     def __getattr__(self, command: str) -> Any:
         return partial(self._call, command)
