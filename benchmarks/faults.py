@@ -64,8 +64,12 @@ def outage(arguments: Namespace) -> None:
         _expect_verdicts(deployment, worker, f"an outage of {seconds} s")
         deployment.send(records[4000:])
         assert_nothing_lost(deployment, records + _probes(deployment))
-        worker.ready().stop()
         print(_CLEAN)
+        worker.ready()
+        running.broker.kill()
+        worker.process.terminate()
+        assert (worker.process.wait(30), "stopped without draining" in worker.log()) == (1, True)
+        print("told to stop while the broker was down, it exited 1")
 
 
 def brokers(arguments: Namespace) -> None:

@@ -96,15 +96,20 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
 
 
 def _drain(roles: list[_Loop], probes: list[_Loop]) -> None:
+    _raise_errors(probes)  # What they stop for leaves nothing to drain into.
     deadline = time.monotonic() + _DRAIN_SECONDS
     for loop in roles:
         loop.stop.set()
         loop.join(max(0, deadline - time.monotonic()))
     for loop in probes:
         loop.stop.set()
-    for loop in roles + probes:
-        if loop.error:
-            raise loop.error
+    _raise_errors(probes + roles)
     if any(loop.is_alive() for loop in roles):
         raise UserError("stopped without draining, as Kafka or Redis is down; the next start redoes the rest")
     log.info("drained and committed")
+
+
+def _raise_errors(loops: list[_Loop]) -> None:
+    for loop in loops:
+        if loop.error:
+            raise loop.error

@@ -29,10 +29,7 @@ def test_a_broker_outage_longer_than_every_deadline_loses_nothing(java, redis_se
         ride_out_an_outage(worker, broker, seconds=20)
         feeder.finish()
         assert_nothing_lost(deployment, records)
-        worker.ready()
-        broker.kill()
-        worker.process.terminate()
-        assert (worker.process.wait(60), "stopped without draining" in worker.log()) == (1, True)
+        worker.ready().stop()
 
 
 def test_what_cannot_be_sent_stays_pending_and_holds_back_the_input(deployment):
