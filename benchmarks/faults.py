@@ -60,8 +60,15 @@ def outage(arguments: Namespace) -> None:
         worker = deployment.start().ready()
         deployment.send(records[:4000])
         wait_until(lambda: worker.metric("verdicts_published_total"))
-        ride_out_an_outage(worker, running.broker, seconds)
-        _expect_verdicts(deployment, worker, f"an outage of {seconds} s")
+        watch = [*STREAMTD, "watch"]
+        with subprocess.Popen(watch, env=environment(deployment.values), stdout=subprocess.PIPE) as watching:
+            try:
+                time.sleep(10)  # For it to connect.
+                ride_out_an_outage(worker, running.broker, seconds)
+                _expect_verdicts(deployment, worker, f"an outage of {seconds} s")
+                assert any(b'"probe-' in line for line in watching.stdout), "`watch` did not last"
+            finally:
+                watching.kill()
         deployment.send(records[4000:])
         assert_nothing_lost(deployment, records + _probes(deployment))
         print(_CLEAN)

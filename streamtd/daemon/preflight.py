@@ -13,7 +13,6 @@ from streamtd.backends.kafka.topics import (
     Role,
     Sighting,
     create,
-    hasten_compaction,
     look_up,
     roles_in_use,
     topic_configs,
@@ -30,7 +29,7 @@ from streamtd.settings import Settings
 
 class Preflight:
     def __init__(self, settings: Settings, clients: Clients, role: str, starting: bool) -> None:
-        """Unless `starting`, it changes nothing, and allows for a daemon that is already running."""
+        """Unless `starting`, it starts no writer, and allows for a daemon that is already running."""
         if role == "score" and settings.redis.url is None:
             raise UserError("--role score needs redis.url, since scorers hand their state to each other")
         self._settings, self._clients, self._starting = settings, clients, starting
@@ -93,8 +92,6 @@ class Preflight:
             absent = "hidden from this user" if seen.hidden else "missing, and to be created"
             state = f"{seen.topic.partitions} partitions" if seen.topic else absent
             self.facts.append(f"  {role} topic {wanted.name}: {state}")
-            if seen.topic and self._starting:
-                hasten_compaction(admin, wanted)
             if seen.topic and (configs := topic_configs(admin, wanted.name)):
                 self._problems += checks.unworkable_settings(settings, role, configs)
                 self.warnings += checks.risky_settings(settings, role, configs)
@@ -137,14 +134,18 @@ class Preflight:
         return store
 
     def _check_state(self, store: Store) -> None:
-        settings, seen = self._settings, self._sightings["internal"]
-        if seen.hidden:
+        settings = self._settings
+        if self._sightings["internal"].hidden:
             return
         store.verify(layout_for(settings, self._internal_partitions))
         stored = [store.partition(number).peek() for number in range(self._internal_partitions)]
-        if seen.topic:
+        with (
+            self._clients.admin() as admin
+        ):  # Again, as another worker may have made it and stored state since.
+            topic = look_up(admin, settings, ["internal"])["internal"].topic
+        if topic:
             with self._clients.consumer() as consumer:
-                for number, checkpoint in enumerate(stored):
-                    resume_point(settings, consumer, seen.topic, number, checkpoint)
+                for number, checkpoint in enumerate(stored[: topic.partitions]):
+                    resume_point(settings, consumer, topic, number, checkpoint)
         elif any(checkpoint.sequence for checkpoint in stored) and not settings.state.accept_gap:
             raise replaced(settings.kafka.internal_topic)

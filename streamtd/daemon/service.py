@@ -10,7 +10,7 @@ from functools import partial
 
 from streamtd.backends.http import serving
 from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.topics import ensure_topics, roles_in_use
+from streamtd.backends.kafka.topics import ensure_topics, hasten_compaction, roles_in_use
 from streamtd.backends.redis.connection import location
 from streamtd.backends.redis.store import layout_for
 from streamtd.core.errors import UserError
@@ -54,6 +54,7 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
         for warning in preflight.warnings:
             log.warning("%s", warning)
         topics = ensure_topics(clients, settings, roles_in_use(settings))
+        hasten_compaction(clients, settings)
         respond = partial(endpoints.respond, metrics, health)
         address = stack.enter_context(serving(settings.http.host, settings.http.port, respond))
 

@@ -11,7 +11,7 @@ from streamtd.backends.kafka.groups import Group, Route
 from streamtd.backends.kafka.member import Member
 from streamtd.core.errors import UserError
 from tests.conftest import QUICK
-from tests.harness.deployment import Deployment
+from tests.harness.deployment import Deployment, fetch
 from tests.harness.faults import Feeder, assert_nothing_lost, ride_out_an_outage, simulated
 from tests.harness.posts import BRIDGE, FIRE, post, story
 from tests.harness.servers import Broker, wait_until
@@ -70,7 +70,7 @@ def test_a_replaced_input_is_read_from_its_start_and_a_replaced_internal_topic_s
     deployment.wait_for_verdict(text=FIRE, sources=6)
 
     deployment.delete_topic("internal")
-    wait_until(lambda: worker.status("/readyz") == 503, what=worker.log)
+    wait_until(lambda: "batches is missing" in fetch(f"http://127.0.0.1:{worker.port}/readyz")[1])
     assert "was deleted or replaced" in deployment.run("check", status=1).stderr
     deployment.create_topic("internal", partitions=4)
     assert worker.process.wait(60) == 1

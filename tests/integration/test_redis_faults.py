@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import time
 
 from kafka import TopicPartition
 
@@ -92,13 +93,14 @@ def test_the_daemon_exits_when_its_embedded_server_dies(broker, tmp_path):
 
 
 def test_a_rebuild_keeps_labels_that_the_internal_topic_has_lost(deployment, redis_server):
-    deployment.values |= {"kafka.internal_partitions": 1, "state.accept_gap": True}
+    deployment.values |= {"kafka.internal_partitions": 1, "window.length": "2s", "window.retention": "1s"}
     worker, internal = deployment.start().ready(), TopicPartition(deployment.topics["internal"].name, 0)
     deployment.run("label", "--post", "a", "false")
     label = wait_until(lambda: [record for record in deployment.records("internal") if record.key])[0]
     deployment.send(story("a", BRIDGE))
     deployment.wait_for_verdict(sources=3, labelled=True)
 
+    time.sleep(3)  # What is left then covers the window and its retention.
     with deployment.clients.admin() as admin:
         admin.delete_records({internal: label.offset + 1})
     redis_server.client.flushall()

@@ -74,7 +74,7 @@ def risky_settings(settings: Settings, role: Role, configs: Configs) -> Iterator
     if compacts_too_late(wanted, configs):
         yield (
             f"the topic {wanted.name} keeps deleted text for longer than state.purge_within: "
-            f"set its {COMPACTION_LAG} to {wanted.configs[COMPACTION_LAG]}"
+            f"its {COMPACTION_LAG} must be {wanted.configs[COMPACTION_LAG]}, which the daemon sets if it may"
         )
 
 

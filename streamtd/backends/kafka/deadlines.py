@@ -1,9 +1,9 @@
 """A deadline on every call to kafka-python, many of whose own have none."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -11,8 +11,9 @@ from kafka.errors import KafkaError, KafkaTimeoutError
 
 Value = TypeVar("Value")
 
-# These wait for no answer, and are called too often to be given a thread each. `send` has max_block_ms.
-_IMMEDIATE = {"assignment", "group_metadata", "highwater", "pause", "paused", "resume", "seek", "send"}
+# These wait for no answer, and are called too often to be given a thread each.
+_IMMEDIATE = {"assignment", "group_metadata", "highwater", "pause", "paused", "resume", "seek"}
+_SELF_LIMITED = {"send", "flush"}  # By max_block_ms, and by a timeout for each batch.
 _CLOSE_SECONDS = 4
 
 
@@ -49,7 +50,7 @@ class Client:
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(self._wrapped, name)
-        return method if name in _IMMEDIATE else partial(self.call, method)
+        return method if name in _IMMEDIATE or name in _SELF_LIMITED else partial(self._call, method)
 
     def __enter__(self) -> Self:
         return self
@@ -57,12 +58,17 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def call(self, action: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
-        """Raises only KafkaError."""
+    def _call(self, action: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
+        with self.guarding():
+            return call_within(self.seconds, partial(action, *arguments, **options))
+
+    @contextmanager
+    def guarding(self) -> Iterator[None]:
+        """For work with this client that keeps its own deadlines. Raises only KafkaError."""
         if self.spent:
             raise DeadlineError("an earlier call got no answer")
         try:
-            return call_within(self.seconds, partial(action, *arguments, **options))
+            yield
         except (DeadlineError, KafkaTimeoutError) as error:
             self.spent = True
             raise DeadlineError(str(error)) from None

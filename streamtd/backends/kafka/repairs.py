@@ -18,7 +18,7 @@ class Producer(KafkaProducer):  # type: ignore[misc]
     def flush(self, timeout: float | None = None) -> None:
         """`close(0)` flushes first. If that raised, the producer would live on, and send its records late."""
         if timeout != 0:
-            super().flush(timeout)
+            super().flush(timeout or self.config["delivery_timeout_ms"] / 1000)
 
 
 class Admin(KafkaAdminClient):  # type: ignore[misc]

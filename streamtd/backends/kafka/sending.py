@@ -1,7 +1,6 @@
 """Sending records so that a failure is always seen."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from kafka import OffsetAndMetadata, TopicPartition
@@ -13,8 +12,6 @@ from streamtd.backends.kafka.deadlines import Client
 
 Headers = list[tuple[str, bytes]]
 TOO_LARGE = (MessageSizeTooLargeError, RecordListTooLargeError)
-
-_RECORDS_AT_ONCE = 10_000  # Each lot has a deadline of its own.
 
 
 class Outgoing(NamedTuple):
@@ -37,16 +34,13 @@ def partition_of(scope: str, partitions: int) -> int:
 
 def send_all(producer: Client, records: Iterable[Outgoing]) -> None:
     """Return once all are acknowledged. `flush` alone would not raise for a failed send."""
-    send, remaining = producer.send, iter(records)
-
-    def deliver(lot: list[Outgoing]) -> None:
-        futures = [send(*record) for record in lot]
-        producer.flush()
+    pending, send = list(records), producer.send
+    # The deadline is for each batch, so that much data on a slow link is no timeout.
+    with producer.guarding():
+        futures = [send(*record) for record in pending]
+        producer.flush(producer.seconds)
         for future in futures:
-            future.get()
-
-    while lot := list(islice(remaining, _RECORDS_AT_ONCE)):
-        producer.call(deliver, lot)
+            future.get(producer.seconds)
 
 
 def transactional_id(group: str, partition: int) -> str:

@@ -136,12 +136,14 @@ def compacts_too_late(wanted: Wanted, configs: Configs) -> bool:
     return int(configs.get(COMPACTION_LAG, 0)) > int(wanted.configs[COMPACTION_LAG])
 
 
-def hasten_compaction(admin: Client, wanted: Wanted) -> None:
-    """For a topic that was made by hand or by an earlier release, if we may."""
-    if compacts_too_late(wanted, topic_configs(admin, wanted.name)):
-        change = {COMPACTION_LAG: wanted.configs[COMPACTION_LAG]}
-        with suppress(KafkaError):
-            admin.alter_configs([ConfigResource("TOPIC", wanted.name, change)], incremental=True)
+def hasten_compaction(clients: Clients, settings: Settings) -> None:
+    """For topics that were made by hand or by an earlier release, if we may."""
+    with clients.admin() as admin:
+        for wanted in (wanted_topic(settings, role) for role in roles_in_use(settings) if role in PUBLISHED):
+            if compacts_too_late(wanted, topic_configs(admin, wanted.name)):
+                change = {COMPACTION_LAG: wanted.configs[COMPACTION_LAG]}
+                with suppress(KafkaError):
+                    admin.alter_configs([ConfigResource("TOPIC", wanted.name, change)], incremental=True)
 
 
 def ensure_topics(clients: Clients, settings: Settings, roles: Iterable[Role]) -> dict[Role, Topic]:
