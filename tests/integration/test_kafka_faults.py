@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import pytest
 from kafka import TopicPartition
@@ -137,6 +138,19 @@ def test_a_member_whose_client_gets_nothing_while_records_wait_replaces_it(deplo
     (records,) = wait_until(lambda: member.poll(0.1).records).values()
     member.close()
     assert [record.offset for record in records] == [0, 1]
+
+
+def test_a_rebalance_for_new_partitions_ends_even_if_its_join_outlasts_a_poll(deployment):
+    deployment.values |= {"kafka.partitions": 1, "kafka.options.metadata_max_age_ms": 200}
+    topic = deployment.topics["input"]
+    member = Member(deployment.clients, Group(topic.name, Route([topic.name], None)))
+    wait_until(lambda: not member.poll(0.1).records and member.consumer.assignment())
+    with deployment.clients.admin() as admin:
+        admin.create_partitions({topic.name: 2})
+    wait_until(lambda: not member.consumer.poll(timeout_ms=0) and not member.stable)
+    time.sleep(1)  # The join ends, with no poll there to take its result.
+    wait_until(lambda: not member.poll(0.1).records and len(member.consumer.assignment()) == 2, 30)
+    member.close()
 
 
 def test_a_producer_that_is_closed_with_records_unsent_is_really_gone(deployment):

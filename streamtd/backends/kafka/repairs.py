@@ -8,6 +8,7 @@ from typing import Any
 
 from kafka import KafkaAdminClient, KafkaProducer
 from kafka.consumer.fetcher import Fetcher
+from kafka.coordinator.consumer import ConsumerCoordinator
 from kafka.errors import GroupAuthorizationFailedError, TransactionalIdAuthorizationFailedError
 from kafka.net.inet import KafkaNetSocket
 from kafka.protocol.consumer import HeartbeatRequest
@@ -57,5 +58,11 @@ async def _connect_or_close(
         raise
 
 
+def _need_rejoin_or_rejoining(coordinator: Any) -> bool:
+    """A join for changed metadata takes away its own reason. If it outlasts a poll, the original never ends it."""
+    return bool(coordinator.rejoining or _need_rejoin(coordinator))
+
+
+_need_rejoin, ConsumerCoordinator.need_rejoin = ConsumerCoordinator.need_rejoin, _need_rejoin_or_rejoining
 _connect, KafkaNetSocket.sock_connect = KafkaNetSocket.sock_connect, _connect_or_close
 Fetcher.PartitionRecords._contains_abort_marker = _contains_abort_marker
