@@ -104,15 +104,14 @@ def create(admin: Client, settings: Settings, roles: list[Role], pretend: bool =
             "replication_factor": settings.kafka.replication or -1,
             "configs": topic.configs,
         }
-        answer = admin.create_topics({topic.name: spec}, validate_only=pretend, raise_errors=False)["topics"][
-            0
-        ]
+        answers = admin.create_topics({topic.name: spec}, validate_only=pretend, raise_errors=False)
+        (answer,) = answers["topics"]
         error: type[BrokerResponseError] = for_code(answer["error_code"])
         if error is TopicAuthorizationFailedError:
             names = ", ".join(topic.name for topic in missing[position:])
             commands = "; ".join(topic.command for topic in missing[position:])
             raise UserError(
-                f"may neither see nor create the topics {names}: grant access to those that exist, "
+                f"can neither see nor create the topics {names}: grant access to those that exist, "
                 f"and create the others with: {commands}"
             )
         # Another worker may have been quicker.
