@@ -62,9 +62,8 @@ def test_a_replaced_input_is_read_from_its_start_and_a_replaced_internal_topic_s
     deployment.send(story("a", BRIDGE))
     deployment.wait_for_verdict(sources=3)
 
-    worker.process.send_signal(
-        signal.SIGSTOP
-    )  # So that the new topic has passed the old offset when it looks.
+    # So that the new topic has passed the old offset when it looks.
+    worker.process.send_signal(signal.SIGSTOP)
     deployment.delete_topic("input")
     deployment.send(story("b", FIRE, reposts=5))
     worker.process.send_signal(signal.SIGCONT)
