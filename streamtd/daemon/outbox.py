@@ -1,5 +1,6 @@
 """What a commit has to send, in the form that is stored with it until it has been sent."""
 
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from streamtd.backends.kafka.sending import Outgoing
 from streamtd.verdicts.model import Update
 
 _TRANSACTION_BYTES = 900_000  # So that none comes near its timeout.
+_NOTE = re.compile(r"(\d+)(?:/(\d+))?(?:<(\d+))?")
 
 
 class Sent(NamedTuple):
@@ -17,15 +19,18 @@ class Sent(NamedTuple):
 
     sequence: int  # The last commit of which anything is out.
     records: int | None = None  # How many of its records are, if not all.
+    rebuilding_until: int = 0  # The offset that an unfinished rebuild has to reach.
 
     @property
     def note(self) -> str:
-        return str(self.sequence) if self.records is None else f"{self.sequence}/{self.records}"
+        sent = str(self.sequence) if self.records is None else f"{self.sequence}/{self.records}"
+        return f"{sent}<{self.rebuilding_until}" if self.rebuilding_until else sent
 
     @classmethod
     def from_note(cls, note: str) -> "Sent":
-        parts = note.split("/")
-        return cls(*map(int, parts[:2])) if all(map(str.isdigit, parts)) else cls(0)
+        if (found := _NOTE.fullmatch(note)) is None:
+            return cls(0)
+        return cls(int(found[1]), int(found[2]) if found[2] else None, int(found[3] or 0))
 
     def first_unsent(self, sequence: int) -> int | None:
         """Of that commit's records. None if all are out."""

@@ -38,16 +38,17 @@ class Outlet:
             self._publisher.close()
         self._publisher = None
 
-    def send(self, outbox: Outbox, checkpoint: Checkpoint, start: int) -> None:
+    def send(self, outbox: Outbox, checkpoint: Checkpoint, start: int, rebuilding_until: int) -> None:
         """The commit's records from `start` on. After an error, close it, and ask Kafka how far it got."""
         assert self._publisher is not None
         health, output = self._context.health, self._context.topics["output"].name
         others = map(abridged, outbox.others) if self._abridging else outbox.others
         records = [*(verdict_record(output, update) for update in outbox.updates), *others]
         for lot, sent in transactions(records, checkpoint.sequence, start):
+            note = sent._replace(rebuilding_until=rebuilding_until).note
             try:
                 with health.waiting_for("kafka"):
-                    self._publisher.publish(lot, checkpoint.position, sent.note)
+                    self._publisher.publish(lot, checkpoint.position, note)
             except TOO_LARGE:
                 self._abridging = True
                 raise

@@ -52,6 +52,11 @@ class Partition:
     def is_open(self) -> bool:
         return self._outlet.is_open
 
+    @property
+    def _rebuilding(self) -> bool:
+        """No round is run meanwhile, as it might publish a text whose delete is further on in the log."""
+        return self.position < self._rebuild_until
+
     def open(self, member: Member) -> None:
         """Shut out any earlier owner, then take up from the last commit. Also the way back from any error."""
         context, internal = self._context, self._context.topics["internal"]
@@ -59,13 +64,14 @@ class Partition:
             self._outlet.open()
             committed_offset, note = member.committed_note(self._partition)
         sent = Sent.from_note(note)
+        self._rebuild_until = max(committed_offset, sent.rebuilding_until)
 
         layout = layout_for(context.settings, internal.partitions)
         self._with_redis(partial(self._store.require, layout))
         stored, untouched = self._with_redis(self._state.claim)
         if not (untouched and self._in_step_with_redis):
             self._in_step_with_redis = False
-            self._restore(member, stored, sent, committed_offset)
+            self._restore(member, stored, sent)
             self._in_step_with_redis = True
         self._sequence = max(stored.sequence, sent.sequence)
         if (start := sent.first_unsent(stored.sequence)) is not None:
@@ -87,7 +93,7 @@ class Partition:
 
     def advance(self) -> None:
         """Start and finish rounds, and commit when there is reason to."""
-        if self.position >= self._rebuild_until:
+        if not self._rebuilding:
             self.rounds.start_due()
         self.rounds.finish_done()
         self._outlet.prompt_compaction()
@@ -99,6 +105,12 @@ class Partition:
         patience = min(self._step, _IDLE_COMMIT_SECONDS) if self._holdings.touched else _IDLE_COMMIT_SECONDS
         if ready or self._dead_letters or now - self._committed_at >= patience:
             self.commit(with_warm_starts=now - self._warm_starts_at >= _WARM_START_SECONDS)
+
+    def finish(self) -> None:
+        """Score what has been read, and commit it all."""
+        if not self._rebuilding:
+            self.rounds.settle()
+        self.commit(with_warm_starts=True)
 
     def commit(self, with_warm_starts: bool) -> None:
         if with_warm_starts:
@@ -130,7 +142,7 @@ class Partition:
 
     def _send(self, outbox: Outbox, checkpoint: Checkpoint, start: int = 0) -> None:
         # 2. The outbox and the offset go to Kafka together, noting which commit they belong to.
-        self._outlet.send(outbox, checkpoint, start)
+        self._outlet.send(outbox, checkpoint, start, self._rebuild_until * self._rebuilding)
         self._holdings.report_sent(outbox.updates)
         # 3. The outbox is cleared. If we die first, that note keeps the next owner from sending it again.
         if checkpoint.outbox:
@@ -177,7 +189,7 @@ class Partition:
         self._reset()
         self._holdings.load(self._state)
 
-    def _restore(self, member: Member, stored: Checkpoint, sent: Sent, committed_offset: int) -> None:
+    def _restore(self, member: Member, stored: Checkpoint, sent: Sent) -> None:
         context = self._context
         with context.health.waiting_for("kafka"):
             resume = resume_point(
@@ -195,19 +207,18 @@ class Partition:
         log_is_whole = not resume.gap
         if stored.sequence < sent.sequence or not stored.sequence:
             # Verdicts of which neither Redis nor the group has heard came from a log that is gone.
-            published = self._prepare_rebuild(committed_offset)
+            published = self._prepare_rebuild()
             log_is_whole &= bool(sent.sequence or not published)
         if not log_is_whole:
             for batch in standing_labels(context, self._partition.partition):
                 if self._holdings.has_room_for(batch.scope):
                     self._add(batch)
 
-    def _prepare_rebuild(self, committed_offset: int) -> bool:
+    def _prepare_rebuild(self) -> bool:
         """Redis is new, or has lost commits. Returns whether any verdict is already out."""
-        if committed_offset > self.position:
-            where = (*self._partition, self.position, committed_offset)
+        if self._rebuilding:
+            where = (*self._partition, self.position, self._rebuild_until)
             log.warning("Redis is behind Kafka on %s[%d]: rebuilding from offset %d to %d", *where)
-        self._rebuild_until = committed_offset
         with self._context.health.waiting_for("kafka"):
             published = last_published(self._context, self._partition.partition)
         for name, records in published.items():

@@ -147,8 +147,7 @@ class Scorer:
         for key, partition in self._partitions.items():
             with self._recovering(key):
                 if partition.is_open:
-                    partition.rounds.settle()
-                    partition.commit(with_warm_starts=True)
+                    partition.finish()
             partition.close()
         self._member.close()
         if self._failures:

@@ -82,6 +82,10 @@ def test_transactions_are_bounded_and_go_on_from_any_note():
         None,
         None,
     ]
+    assert [Sent.from_note(sent.note) for sent in (Sent(5, None, 9), Sent(5, 3, 9))] == [
+        (5, None, 9),
+        (5, 3, 9),
+    ]
     assert list(transactions([], 5, 0)) == [([], Sent(5))]
 
 

@@ -2,9 +2,11 @@
 
 import json
 import random
+import sys
 import threading
 import time
 from collections import defaultdict
+from pathlib import Path
 
 from kafka import TopicPartition
 
@@ -162,3 +164,8 @@ def assert_revisions_only_grow(history):
     for verdict in history:
         assert verdict["revision"] > last.get(verdict["assertion_id"], 0), verdict
         last[verdict["assertion_id"]] = verdict["revision"]
+
+
+def troubled(trouble):
+    """The command for a daemon with this trouble."""
+    return [sys.executable, str(Path(__file__).parents[1] / "integration" / "troubled_daemon.py"), trouble]

@@ -5,6 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
+from tests.harness.faults import troubled
 from tests.harness.posts import BRIDGE, FIRE, chatter, delete, post, story
 from tests.harness.servers import wait_until
 
@@ -33,7 +34,7 @@ def test_a_waiting_label_shows_and_an_erasure_reaches_every_scope(deployment):
         deployment.wait_for_verdict(scope=scope, text="", sources=2)
 
 
-def test_a_rebuild_does_not_publish_deleted_text_again(deployment, redis_server):
+def test_a_rebuild_does_not_publish_deleted_text_again_even_if_it_is_interrupted(deployment, redis_server):
     settings = {"window.retention": "2d", "kafka.partitions": 1}
     deployment.values |= settings
     worker = deployment.start().ready()
@@ -45,6 +46,11 @@ def test_a_rebuild_does_not_publish_deleted_text_again(deployment, redis_server)
     published = len(deployment.history())
 
     redis_server.client.flushall()
+    for _ in range(2):  # The second start goes on from what the first has committed.
+        (deployment.folder / "held up").unlink(missing_ok=True)
+        worker = deployment.start(command=troubled("held-up-before-a-delete")).ready()
+        wait_until((deployment.folder / "held up").exists)
+        worker.stop()
     deployment.start().ready()
     deployment.send([post("again", hours=41, repost_of="b")])
     deployment.wait_for_verdict(text=FIRE, status="active")

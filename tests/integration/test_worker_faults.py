@@ -1,8 +1,6 @@
 """Workers that die, freeze, come and go."""
 
 import signal
-import sys
-from pathlib import Path
 
 from tests.harness.faults import (
     Feeder,
@@ -10,13 +8,10 @@ from tests.harness.faults import (
     assert_revisions_only_grow,
     kill_at_random,
     simulated,
+    troubled,
 )
 from tests.harness.posts import BRIDGE, post, story
 from tests.harness.servers import wait_until
-
-
-def troubled(trouble):
-    return [sys.executable, str(Path(__file__).with_name("troubled_daemon.py")), trouble]
 
 
 def partitions_of(worker):

@@ -10,10 +10,13 @@ from kafka import KafkaProducer
 
 from streamtd.backends.kafka.sending import Publisher
 from streamtd.cli import main
-from streamtd.daemon import health
+from streamtd.daemon import health, scorer
+from streamtd.daemon.partition import Partition
+from streamtd.events.columns import DELETE
 from streamtd.pipeline.scope import Scope
+from streamtd.window.batch import Batch, unpack
 
-begin_round, publish = Scope.begin_round, Publisher.publish
+begin_round, publish, consume = Scope.begin_round, Publisher.publish, Partition.consume
 
 
 def begin_troubled_round(scope):
@@ -37,6 +40,16 @@ def publish_and_die_halfway(publisher, records, offset, note):
         os._exit(9)
 
 
+def consume_until_a_delete(partition, records):
+    """Then the log seems to end, until the worker is stopped or killed."""
+    for record in records:
+        message = unpack(record.value)
+        if isinstance(message, Batch) and DELETE in message.events.rows["kind"]:
+            Path("held up").touch()
+        if not Path("held up").exists():
+            consume(partition, [record])
+
+
 def hang_while_told_to(method):
     """As kafka-python does when it has dropped a request."""
 
@@ -53,6 +66,8 @@ match sys.argv.pop(1):
         Scope.begin_round = begin_troubled_round
     case "dies-halfway":
         Publisher.publish = publish_and_die_halfway
+    case "held-up-before-a-delete":
+        Partition.consume, scorer._DRAIN_SECONDS = consume_until_a_delete, 0
     case "hanging-calls":
         health.STALL_SECONDS = 5
         KafkaProducer.send_offsets_to_transaction = hang_while_told_to(
