@@ -36,11 +36,8 @@ def _count_votes(words: Rows, letters: Points, lexicon: Lexicon, votes: NDArray[
         elif word["shape"] & LETTER and _KANA[0] <= letter < _KANA[1]:
             kana += 1
         elif known:
-            language = 0
-            while known:
-                votes[language] += known & 1
-                known >>= 1
-                language += 1
+            for language in range(len(votes)):
+                votes[language] += known >> language & 1
         elif word["shape"] & (CAPITALISED | TAGGED | DIGITS | CODED):
             continue
         else:

@@ -46,6 +46,8 @@ def _class_of(letter: str) -> int:
 
 def _decompose(text: str) -> str:
     """Piece by piece, as Python takes quadratic time over a long run of accents."""
+    if len(text) <= _PIECE:
+        return _DECOMPOSE(text)
     return "".join(_DECOMPOSE(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
 
 
@@ -68,8 +70,7 @@ class Alphabet:
 
     def encode(self, texts: Sequence[str]) -> tuple[Points, NDArray[np.int64]]:
         """All the texts' tagged points, and the bounds between texts."""
-        short = max(map(len, texts), default=0) <= _PIECE
-        decomposed = list(map(_DECOMPOSE if short else _decompose, texts))
+        decomposed = [text if text.isascii() else _decompose(text) for text in texts]
         bounds = np.zeros(len(texts) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, decomposed), np.int64, len(texts)), out=bounds[1:])
         points, at = np.array(["".join(decomposed)]).view(np.uint32)[: bounds[-1]], 0

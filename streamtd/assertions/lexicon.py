@@ -24,6 +24,7 @@ UNLISTED = 0  # The number of any language that has no lists of its own.
 _PREFIX = 1 << 40  # Among the roles: a longer phrase starts this way.
 _ZERO, _DOT, _COMMA = map(ord, "0.,")
 _EXACT_DIGITS = 15
+_SPARE_ROOM = 4  # In a sparse table, nearly every search ends at its first step.
 
 _LANGUAGE = np.dtype(
     [
@@ -224,7 +225,7 @@ def _roles(language: Language) -> dict[str, int]:
 def _table(fields: Fields, rows: Sequence[tuple[float, ...]], derived: Fields = ()) -> View:
     table = Table(fields, derived, page_bits=len(rows).bit_length())
     table.restore({"0": np.array(rows, [("key", "<i8"), *fields]).tobytes()} if rows else {})
-    return table.view
+    return table.reserve(_SPARE_ROOM * len(rows))
 
 
 def _suffixes_of(language: Language) -> list[str]:

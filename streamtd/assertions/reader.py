@@ -212,7 +212,7 @@ class Reader:
                 )
                 self._stems.learn(points)
                 self._ask_for_languages(texts, tasks)
-        return Readings(rows, work.tokens[:used].copy()), work
+        return Readings(rows, work.tokens[:used].view(np.uint8).copy().view(TOKEN)), work
 
     def _ask_for_languages(self, texts: Sequence[str], tasks: Rows) -> None:
         for position in np.flatnonzero(tasks["step"] == _GUESS).tolist():
