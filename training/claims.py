@@ -7,8 +7,9 @@ import numpy as np
 
 from streamtd.assertions.cues import OPINES
 from streamtd.assertions.reader import Reader
+from streamtd.estimators.model import Floats
 from streamtd.events.columns import ORIGINAL
-from training.regression import Floats, fit, matrix_of
+from training.regression import fit, matrix_of
 
 PENALTY = 10.0
 OPINION_WEIGHT = 0.04  # A reply with an opinion in it is often, not always, no claim.

@@ -8,8 +8,7 @@ from scipy.special import log_softmax
 
 from streamtd.assertions.features import COLUMNS
 from streamtd.assertions.reader import Inspection
-
-Floats = NDArray[np.float64]
+from streamtd.estimators.model import Floats
 
 
 def matrix_of(inspection: Inspection) -> sparse.csr_array:

@@ -6,9 +6,10 @@ import numpy as np
 
 from streamtd.assertions.models import LEARNED_STANCES
 from streamtd.assertions.reader import Reader
+from streamtd.estimators.model import Floats
 from streamtd.events.columns import REPLY
 from training.corpora import Reply
-from training.regression import Floats, fit, matrix_of
+from training.regression import fit, matrix_of
 
 PENALTY = 10.0
 WEIGHTS = {"rumoureval": 4.0, "covid": 1.0}  # The two sets then count about the same.

@@ -139,9 +139,8 @@ class Preflight:
             return
         store.verify(layout_for(settings, self._internal_partitions))
         stored = [store.partition(number).peek() for number in range(self._internal_partitions)]
-        with (
-            self._clients.admin() as admin
-        ):  # Again, as another worker may have made it and stored state since.
+        # Again, as another worker may have made it and stored state since.
+        with self._clients.admin() as admin:
             topic = look_up(admin, settings, ["internal"])["internal"].topic
         if topic:
             with self._clients.consumer() as consumer:

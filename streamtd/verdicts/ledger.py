@@ -65,7 +65,8 @@ class Ledger:
             )
         )
         self.updates: list[Update] = []  # For whoever sends them to clear.
-        self._deferred, self._deferring = StoredFields(), False  # Updates by their number.
+        self.deferring = False
+        self._deferred = StoredFields()  # Updates by their number.
         self.flips = 0  # Likewise: verdicts that were taken back or reversed.
         self.holding_back = False  # Some counts differ from what was published.
 
@@ -121,13 +122,9 @@ class Ledger:
         last = self._standing(key)
         return str(last["text"]) if last else ""
 
-    @property
-    def deferring(self) -> bool:
-        return self._deferring
-
     def defer(self) -> None:
         """Keep updates back until `release`."""
-        self._deferring = True
+        self.deferring = True
 
     def release(self) -> None:
         """Let them out, except those whose text has been withdrawn meanwhile."""
@@ -136,7 +133,7 @@ class Ledger:
             key = parse_assertion_id(record["assertion_id"])[1]
             if record.get("text", "") in ("", self.published_text(key)):
                 self.updates.append(Update.of(record))
-        self._deferring = False
+        self.deferring = False
 
     def adopt(self, records: Mapping[int, bytes]) -> None:
         """Take these as the last published."""
@@ -162,7 +159,7 @@ class Ledger:
         self._table.drop(gone)
 
     def changes(self) -> dict[str, Changes]:
-        floor: Changes = {"floor": b"%d" % self._floor, "deferring": b"1" if self._deferring else None}
+        floor: Changes = {"floor": b"%d" % self._floor, "deferring": b"1" if self.deferring else None}
         return {
             "verdicts": self.records.changes(),
             "trails": self._trails.changes(),
@@ -175,7 +172,7 @@ class Ledger:
         self._trails.restore(sections.pop("trails", {}))
         self._deferred.restore(sections.pop("deferred", {}))
         revisions = sections.pop("revisions")
-        self._floor, self._deferring = int(revisions["floor"]), "deferring" in revisions
+        self._floor, self.deferring = int(revisions["floor"]), "deferring" in revisions
         self.adopt(self.records)
 
     def _slots(self, keys: Keys) -> Slots:
@@ -199,7 +196,7 @@ class Ledger:
     def _emit(self, key: int, record: Mapping[str, Any]) -> None:
         update = Update.of(record)
         self.records[key] = update.line
-        if self._deferring:
+        if self.deferring:
             self._deferred[len(self._deferred)] = update.line
         else:
             self.updates.append(update)

@@ -45,9 +45,8 @@ class Replayed(NamedTuple):
 
     @classmethod
     def from_note(cls, start: int, note: str) -> "Replayed":
-        with suppress(
-            ValueError, TypeError
-        ):  # An earlier release, or Kafka's own tools, set the offset alone.
+        # An earlier release, or Kafka's own tools, set the offset alone.
+        with suppress(ValueError, TypeError):
             passes, unsent = orjson.loads(note)
             return cls(start, tuple(Pass(*each) for each in passes), frozenset(unsent))
         return cls(start)

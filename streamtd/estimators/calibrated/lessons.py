@@ -1,13 +1,11 @@
 """What labels teach: the signal from wording, and the weight of every signal."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from streamtd.estimators.calibrated import records, weights
-from streamtd.estimators.calibrated.memory import Memory, State
+from streamtd.estimators.calibrated.memory import Earlier, Memory, State
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.signals import NAMES, Signal
 from streamtd.estimators.calibrated.weights import Prior
@@ -18,9 +16,7 @@ from streamtd.estimators.model import Evidence, Floats, Options
 class Lessons:
     """The labelled assertions: those in the evidence, and remembered ones with the signals that they last had."""
 
-    def __init__(
-        self, evidence: Evidence, earlier: Mapping[str, NDArray[Any]], parameters: Parameters
-    ) -> None:
+    def __init__(self, evidence: Evidence, earlier: Earlier, parameters: Parameters) -> None:
         self._evidence, self._parameters = evidence, parameters
         self._labelled = ~np.isnan(evidence.labels)
         signals = [(name, "<f4") for name in NAMES]

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.core.rows import widened
+from streamtd.core.table import Rows
 from streamtd.estimators.alignment import NEW, positions_in
 
-Rows = NDArray[Any]
-State = dict[str, NDArray[Any]]
+Earlier = Mapping[str, Rows]
+State = dict[str, Rows]
 
 
 class Memory:
@@ -21,7 +22,7 @@ class Memory:
         name: str,
         row: np.dtype[Any],
         capacity: int,
-        earlier: Mapping[str, NDArray[Any]],
+        earlier: Earlier,
         ids: NDArray[Any],
         chosen: NDArray[np.bool_],
     ) -> None:

@@ -1,22 +1,19 @@
 """The model's steps in order. The equations are numbered as in docs/model.md."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.calibrated import disputes, panel, records, signals
 from streamtd.estimators.calibrated.crowd import Crowd, Flags, gather
 from streamtd.estimators.calibrated.lessons import Lessons
-from streamtd.estimators.calibrated.memory import Memory, State
+from streamtd.estimators.calibrated.memory import Earlier, Memory, State
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.signals import Signal, at_face_value
 from streamtd.estimators.model import Evidence, Floats, Options
-
-Earlier = Mapping[str, NDArray[Any]]
 
 _CROWD = np.dtype([("voices", "<f4", (2,))])
 
@@ -54,7 +51,7 @@ def estimate(
     known = past[:, 0] + past[:, 1] > 0
     if evidence.source_labels is not None:
         known |= ~np.isnan(evidence.source_labels)
-    crowd, lessons = gather(evidence, known, ~checkable), Lessons(evidence, earlier, parameters)
+    crowd, lessons = gather(evidence, known, evidence.chatter), Lessons(evidence, earlier, parameters)
 
     # Equations 1 to 4: what the crowd says by itself.
     disputed, expired, state = _hear_disputes(evidence, crowd, earlier, parameters)
@@ -99,7 +96,7 @@ def estimate(
             )
 
     few = crowd.everyone.sum(axis=0) < parameters.fewest_voices
-    withheld = (few & np.isnan(evidence.labels)) | ~checkable
+    withheld = (few & np.isnan(evidence.labels)) | evidence.chatter
     scale = _restraint(_total(terms), np.where(withheld, parameters.lean, logit(parameters.labelled)))
     terms = {name: term._replace(weight=term.weight * scale) for name, term in terms.items()}
     return Estimate(crowd, terms, withheld, record, state | lessons.state(), found)

@@ -48,7 +48,8 @@ def _by_votes(
     share: float, evidence: Evidence, crowd: Crowd, earlier: Floats, options: Options, parameters: Parameters
 ) -> Panel:
     ayes, noes = crowd.role <= HEDGER, crowd.role == DENIER
-    channel = Channel(_links(crowd, ayes), _links(crowd, ayes | noes), refusals=_links(crowd, noes))
+    refusals = _links(crowd, noes)
+    channel = Channel(_links(crowd, ayes), _links(crowd, ayes | noes), refusals=refusals)
     known = np.array([crowd.regulars[FIRST_HAND].sum(axis=0), crowd.regulars[DENIER]])
     # New accounts are free, so they may at most match the regulars.
     new = np.array([crowd.strangers[FIRST_HAND].sum(axis=0), crowd.strangers[DENIER]])
@@ -59,7 +60,7 @@ def _by_votes(
 
     (made, chances), cast = fit.rates[0], np.zeros(len(crowd.role))
     cast[ayes], for_it = _beyond_average(channel.reports, Rates(made, chances), fit.belief)
-    cast[noes], against = _beyond_average(_links(crowd, noes), Rates(chances - made, chances), fit.belief)
+    cast[noes], against = _beyond_average(refusals, Rates(chances - made, chances), fit.belief)
     parts = {
         "prior": np.full(len(majority), fit.prior),
         "sources": np.bincount(crowd.assertion, cast, len(majority)),
