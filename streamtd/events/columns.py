@@ -41,6 +41,7 @@ EVENT = np.dtype(
         ("parent", "<i8"),
         ("assertion", "<i8"),  # The producer's own cluster key.
         ("time", "<i8"),  # Milliseconds since 1970; NO_TIME on all but posts and some erasures.
+        ("edited", "<i8"),  # When this version of a post replaced the one before; 0 on a first version.
         ("record", "<i4"),  # Position of the record that this event came from.
         ("kind", "u1"),
         ("flags", "u1"),

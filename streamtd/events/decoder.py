@@ -122,7 +122,7 @@ class _Group:
     def columns(self, limits: Limits, rejected: list[tuple[int, str]]) -> Events:
         """The events as columns, less all those of a record that breaks a limit, which joins `rejected`."""
         ids, authors, parents, texts = map(self._column, (ID, AUTHOR, PARENT, TEXT))
-        rows = np.empty(len(ids), EVENT)
+        rows = np.zeros(len(ids), EVENT)
         rows["id"], rows["author"], rows["parent"] = keys_of(ids), _keys(authors), _keys(parents)
         rows["assertion"] = _keys(self._column(ASSERTION))
         rows["time"], rows["record"] = self._column(TIME), self.records
