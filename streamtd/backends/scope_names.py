@@ -1,7 +1,7 @@
 """Which stored scopes there are. One that only a label has named, perhaps by a typo, is not among them."""
 
-from streamtd.backends.redis.store import PartitionStore
 from streamtd.backends.redis.stored_scopes import StoredScopes
+from streamtd.backends.store import PartitionStore
 
 
 def with_posts(partition: PartitionStore) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import chain
 from xxhash import xxh3_64
 
 from streamtd.backends.files import Chunk
-from streamtd.backends.redis.store import Checkpoint
+from streamtd.backends.store import Checkpoint
 
 
 class Bookmark:

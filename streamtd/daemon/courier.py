@@ -27,7 +27,7 @@ class Courier:
         """Return once all are acknowledged. One that may be too large goes alone, so that no other is repeated."""
         for substitute, alike in groupby(parcels, lambda parcel: parcel.substitute):
             records = [parcel.record for parcel in alike]
-            self._health.persist("kafka", (KafkaError,), partial(self._try, records, substitute))
+            self._health.persist("kafka", KafkaError, partial(self._try, records, substitute))
 
     def close(self) -> None:
         if self._producer:

@@ -61,9 +61,7 @@ class Health:
                 self.beat()
             del self._waits[_thread()]
 
-    def persist(
-        self, dependency: str, errors: tuple[type[Exception], ...], action: Callable[[], Value]
-    ) -> Value:
+    def persist(self, dependency: str, errors: type[Exception], action: Callable[[], Value]) -> Value:
         """Try until it works, unready in the meantime."""
         failures = 0
         while True:

@@ -7,7 +7,7 @@ from time import monotonic, perf_counter
 
 import numpy as np
 
-from streamtd.backends.redis.store import PartitionStore
+from streamtd.backends.store import PartitionStore
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.table import Changes
 from streamtd.daemon.metrics import Metrics

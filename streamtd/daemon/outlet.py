@@ -8,7 +8,7 @@ from streamtd.backends.kafka.letters import abridged
 from streamtd.backends.kafka.records import verdict_record
 from streamtd.backends.kafka.sending import TOO_LARGE, Publisher
 from streamtd.backends.kafka.topics import PUBLISHED
-from streamtd.backends.redis.store import Checkpoint
+from streamtd.backends.store import Checkpoint
 from streamtd.core.times import milliseconds
 from streamtd.daemon.context import Context
 from streamtd.daemon.outbox import Outbox, transactions

@@ -14,8 +14,7 @@ from streamtd.backends.kafka.letters import ORIGIN_TOPIC, REASON, dead_letter
 from streamtd.backends.kafka.member import Member
 from streamtd.backends.kafka.reading import Record
 from streamtd.backends.kafka.sending import Outgoing, partition_of
-from streamtd.backends.redis.connection import REDIS_ERRORS
-from streamtd.backends.redis.store import Checkpoint, Store, layout_for
+from streamtd.backends.store import Checkpoint, Store, StoreError, layout_for
 from streamtd.daemon.context import Context
 from streamtd.daemon.holdings import Holdings
 from streamtd.daemon.outbox import Outbox, Sent
@@ -228,4 +227,4 @@ class Partition:
         return bool(published)
 
     def _with_redis(self, action: Callable[[], Value]) -> Value:
-        return self._context.health.persist("redis", REDIS_ERRORS, action)
+        return self._context.health.persist("redis", StoreError, action)

@@ -18,10 +18,10 @@ from streamtd.backends.kafka.topics import (
     topic_configs,
     wanted_topic,
 )
-from streamtd.backends.redis.checks import require_usable
 from streamtd.backends.redis.connection import connect, errors_explained, location
 from streamtd.backends.redis.embedded import require_writable, server_program
-from streamtd.backends.redis.store import Store, layout_for
+from streamtd.backends.redis.store import RedisStore
+from streamtd.backends.store import Store, layout_for
 from streamtd.core.errors import UserError
 from streamtd.daemon.resuming import replaced, resume_point
 from streamtd.settings import Settings
@@ -127,8 +127,10 @@ class Preflight:
                     f"{location(settings)}: no state yet; the daemon will start {server_program()}"
                 )
                 return None
-        store = Store(stack.enter_context(connect(settings, writing=self._starting)), settings.kafka.group_id)
-        used, _ = require_usable(store)
+        store = RedisStore(
+            stack.enter_context(connect(settings, writing=self._starting)), settings.kafka.group_id
+        )
+        used, _ = store.require_usable()
         state = "with" if store.layout() else "no"
         self.facts.append(f"{location(settings)}: ok; {used / 1e6:.0f} MB in use, {state} stored state")
         return store
@@ -137,7 +139,7 @@ class Preflight:
         settings = self._settings
         if self._sightings["internal"].hidden:
             return
-        store.verify(layout_for(settings, self._internal_partitions))
+        layout_for(settings, self._internal_partitions).verify(store.layout())
         stored = [store.partition(number).peek() for number in range(self._internal_partitions)]
         # Again, as another worker may have made it and stored state since.
         with self._clients.admin() as admin:

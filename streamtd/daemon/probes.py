@@ -4,12 +4,10 @@ import logging
 import threading
 
 from kafka.errors import KafkaError
-from redis import ConnectionError as RedisConnectionError
 
 from streamtd.backends.kafka.clients import describe
 from streamtd.backends.kafka.topics import Role, Sighting, look_up
-from streamtd.backends.redis.checks import memory
-from streamtd.backends.redis.connection import REDIS_ERRORS, Link
+from streamtd.backends.store import Store, StoreError, StoreUnreachableError
 from streamtd.daemon.context import Context
 from streamtd.daemon.resuming import replaced
 
@@ -51,19 +49,19 @@ def _follow_topic(context: Context, role: Role, seen: Sighting) -> str | None:
     return f"the topic {known.name} has a partition without a leader" if seen.leaderless else None
 
 
-def probe_redis(context: Context, link: Link, stop: threading.Event) -> None:
+def probe_redis(context: Context, store: Store, stop: threading.Event) -> None:
     """Raises, and so stops the daemon, if Redis is switched to a policy that evicts."""
     metrics, health = context.metrics, context.health
     metrics.dependency_up.labels("redis").set_function(lambda: "redis" not in health.problems())
     while not stop.is_set():
         try:
             with health.waiting_for("redis"):
-                used, limit = memory(link)
+                used, limit = store.memory()
             metrics.redis_used.set(used)
             metrics.redis_limit.set(limit)
             health.note_probe("redis", None)
-        except REDIS_ERRORS as error:
-            if context.settings.redis.url is None and isinstance(error, RedisConnectionError):
+        except StoreError as error:
+            if context.settings.redis.url is None and isinstance(error, StoreUnreachableError):
                 raise  # Nobody else would start the embedded server again.
             health.note_probe("redis", str(error))
         stop.wait(_SECONDS)

@@ -9,8 +9,7 @@ from queue import Empty, Queue
 
 from streamtd.backends.file_input import FileInput
 from streamtd.backends.files import Chunk
-from streamtd.backends.redis.connection import REDIS_ERRORS
-from streamtd.backends.redis.store import Checkpoint, FencedError, Store, layout_for
+from streamtd.backends.store import Checkpoint, FencedError, Store, StoreError, layout_for
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon.bookmark import Bookmark
@@ -148,7 +147,7 @@ class Replay:
             self._stored = Checkpoint(self._stored.sequence + 1, *self._bookmark.place, outbox)
             try:
                 self._health.persist(
-                    "redis", REDIS_ERRORS, partial(self._state.commit, self._stored, harvest.changes)
+                    "redis", StoreError, partial(self._state.commit, self._stored, harvest.changes)
                 )
             except FencedError:
                 raise SystemExit("streamtd: another process took over the state, or Redis lost it") from None
@@ -163,7 +162,7 @@ class Replay:
                 self._emit(updates)
             self._holdings.report_sent(updates)
             if self._state:
-                self._health.persist("redis", REDIS_ERRORS, self._state.clear_outbox)
+                self._health.persist("redis", StoreError, self._state.clear_outbox)
 
 
 def _without_blocking(chunks: Iterator[Chunk]) -> Iterator[Chunk | None]:

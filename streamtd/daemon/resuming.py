@@ -8,7 +8,7 @@ from streamtd.backends.clock import wall_clock
 from streamtd.backends.kafka.deadlines import Client
 from streamtd.backends.kafka.reading import extent, oldest_time
 from streamtd.backends.kafka.topics import Topic
-from streamtd.backends.redis.store import Checkpoint
+from streamtd.backends.store import Checkpoint
 from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
 from streamtd.settings import Settings

@@ -15,7 +15,7 @@ from streamtd.backends.kafka.deadlines import DeadlineError
 from streamtd.backends.kafka.groups import score_group
 from streamtd.backends.kafka.member import Member
 from streamtd.backends.kafka.reading import extent
-from streamtd.backends.redis.store import FencedError, Store
+from streamtd.backends.store import FencedError, Store
 from streamtd.core.errors import UserError
 from streamtd.daemon.context import Context
 from streamtd.daemon.partition import Partition

@@ -12,7 +12,7 @@ from streamtd.backends.http import serving
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.topics import ensure_topics, hasten_compaction, roles_in_use
 from streamtd.backends.redis.connection import location
-from streamtd.backends.redis.store import layout_for
+from streamtd.backends.store import layout_for
 from streamtd.core.errors import UserError
 from streamtd.daemon import endpoints
 from streamtd.daemon.health import Health
@@ -89,7 +89,7 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
             roles.append(_Loop("ingest", Ingest(context).run, stop))
         if store:
             roles.append(_Loop("score", Scorer(context, store).run, stop))
-            probes.append(_Loop("redis-probe", partial(probe_redis, context, store.client), stop))
+            probes.append(_Loop("redis-probe", partial(probe_redis, context, store), stop))
         while not stop.wait(0.1):
             health.report("daemon", None if health.has_beaten(loop.name for loop in roles) else "starting")
         health.report("daemon", "stopping")

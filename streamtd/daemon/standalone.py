@@ -6,9 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from streamtd.backends.http import serving
-from streamtd.backends.redis.checks import require_usable
 from streamtd.backends.redis.connection import connect
-from streamtd.backends.redis.store import Store
+from streamtd.backends.redis.store import RedisStore
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon import endpoints
@@ -30,8 +29,8 @@ def standalone(
     with ExitStack() as stack:
         store = None
         if keeps_state:
-            store = Store(stack.enter_context(connect(settings, writing=True)), settings.kafka.group_id)
-            require_usable(store)
+            store = RedisStore(stack.enter_context(connect(settings, writing=True)), settings.kafka.group_id)
+            store.require_usable()
         respond = partial(endpoints.respond, metrics, health)
         try:
             address = stack.enter_context(serving(settings.http.host, settings.http.port, respond))

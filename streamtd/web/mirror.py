@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from streamtd.backends.redis.connection import location
-from streamtd.backends.redis.store import PartitionStore
 from streamtd.backends.redis.stored_scopes import footprint, stored_scopes
 from streamtd.backends.scope_names import with_posts
+from streamtd.backends.store import PartitionStore
 from streamtd.core.errors import UserError
 from streamtd.settings import Settings
 from streamtd.web.catalogue import Catalogue, Entries, Entry
@@ -120,7 +120,8 @@ class Mirror:
         while some := dict(islice(records, _FIELDS_AT_ONCE)):
             entries |= {key: known[key] for key in some if key in known}
             keys = [key for key, record in some.items() if key not in known or known[key].record != record]
-            trails, samples = (partition.fields(scope, section, keys) for section in ("trails", "samples"))
+            fields = list(map(str, keys))
+            trails, samples = (partition.fetch(scope, section, fields) for section in ("trails", "samples"))
             for key, trail, posts in zip(keys, trails, samples, strict=True):
                 entries[key] = Entry.of(some[key], trail, posts)
         return entries

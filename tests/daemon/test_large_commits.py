@@ -6,7 +6,8 @@ import pytest
 from redis import ConnectionError as RedisConnectionError
 
 from streamtd.backends.redis import pieces
-from streamtd.backends.redis.store import Checkpoint, FencedError, Store
+from streamtd.backends.redis.store import RedisStore
+from streamtd.backends.store import Checkpoint, FencedError, StoreError
 
 FIRST = Checkpoint(1, 10, "log", b"")
 SECOND = Checkpoint(2, 20, "log", bytes(range(250)))
@@ -41,14 +42,14 @@ def interrupted(redis_server, monkeypatch):
         for scripts in count(1):
             redis_server.client.flushall()
             client = Breaking(redis_server.client)
-            writer = Store(client, "group").partition(0)
+            writer = RedisStore(client, "group").partition(0)
             writer.claim()
             writer.commit(FIRST, {"s": BEFORE})
             client.scripts_left = scripts
             try:
                 writer.commit(SECOND, CHANGES)
-            except RedisConnectionError:
-                yield writer, Store(redis_server.client, "group").partition(0)
+            except StoreError:
+                yield writer, RedisStore(redis_server.client, "group").partition(0)
             else:
                 return
 
@@ -62,7 +63,8 @@ def state(partition):
 def test_readers_and_the_next_owner_see_all_or_nothing_wherever_the_writer_dies(interrupted, redis_server):
     sequences = []
     for writer, other in interrupted:
-        read = state(other)
+        read, names = state(other), [str(n) for n in range(16)]
+        assert other.fetch("s", "posts", names) == [read["posts"].get(name, b"") for name in names]
         checkpoint, _ = other.claim()
         assert (checkpoint, read) in [(FIRST, BEFORE), (SECOND, AFTER)]
         assert state(other) == read
@@ -89,18 +91,27 @@ def test_a_commit_whose_pieces_a_failover_lost_is_not_made(redis_server, monkeyp
             self.hdel("streamtd:v1:{group/0}:staged-journal", 0)
             return super().eval(*arguments)
 
-    writer = Store(Forgetful(redis_server.client), "group").partition(0)
+    writer = RedisStore(Forgetful(redis_server.client), "group").partition(0)
     writer.claim()
     with pytest.raises(FencedError):
         writer.commit(FIRST, CHANGES)
     assert (writer.peek().sequence, writer.scopes()) == (0, {})
 
 
+def test_an_owner_does_not_read_from_a_replica_that_has_half_applied_its_commit(redis_server):
+    writer = RedisStore(redis_server.client, "group").partition(0)
+    writer.claim()
+    writer.commit(FIRST, {"s": BEFORE})
+    redis_server.client.hset("streamtd:v1:{group/0}:journal", 0, pieces.pack({"posts:s": {"0": b"new"}}))
+    with pytest.raises(FencedError):
+        writer.fetch("s", "posts", ["0"])
+
+
 def test_the_unsent_output_of_format_1_is_found_whole(redis_server):
     outbox = b"[]\n" + b"x" * 3 * pieces.PIECE_BYTES
     head = {"owner": "gone", "sequence": 7, "position": 70, "log": "log", "outbox": outbox}
     redis_server.client.hset("streamtd:v1:{group/0}:head", mapping=head)
-    assert Store(redis_server.client, "group").partition(0).claim() == (
+    assert RedisStore(redis_server.client, "group").partition(0).claim() == (
         Checkpoint(7, 70, "log", outbox),
         False,
     )

@@ -10,7 +10,6 @@ from kafka.errors import KafkaError
 
 from streamtd.backends.kafka.deadlines import Client, DeadlineError
 from streamtd.backends.kafka.sending import Outgoing
-from streamtd.backends.redis.store import Checkpoint, FencedError, Store
 from streamtd.daemon.health import STALL_SECONDS, Health
 from streamtd.daemon.leads import Leads
 from streamtd.daemon.outbox import Outbox, Sent, transactions
@@ -87,21 +86,6 @@ def test_transactions_are_bounded_and_go_on_from_any_note():
         (5, 3, 9),
     ]
     assert list(transactions([], 5, 0)) == [([], Sent(5))]
-
-
-def test_a_commit_is_applied_once_and_only_by_the_owner(redis_server):
-    store = Store(redis_server.client, "group")
-    old, new = store.partition(0), store.partition(0)
-    old.claim()
-    old.commit(Checkpoint(1, 10, "log", b"unsent"), {"a:b": {"posts": {"0": b"first", "1": b"second"}}})
-    assert new.claim() == (Checkpoint(1, 10, "log", b"unsent"), False)
-    with pytest.raises(FencedError):
-        old.commit(Checkpoint(2, 20, "log", b""), {"a:b": {"posts": {"0": b"stale"}}})
-    old.clear_outbox()
-    assert new.claim() == (Checkpoint(1, 10, "log", b"unsent"), True)
-    for content in (b"changed", b"repeated"):
-        new.commit(Checkpoint(2, 30, "log", b""), {"a:b": {"posts": {"0": content, "1": None}}})
-    assert new.load("a:b", new.scopes()["a:b"]) == {"posts": {"0": b"changed"}}
 
 
 def test_an_outbox_comes_back_as_it_was_stored():

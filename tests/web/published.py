@@ -3,7 +3,8 @@
 import json
 
 from streamtd.backends.config import load_settings
-from streamtd.backends.redis.store import Checkpoint, Layout, Store
+from streamtd.backends.redis.store import RedisStore
+from streamtd.backends.store import Checkpoint, Layout
 from streamtd.backends.toolkit import Toolkit
 from streamtd.pipeline.intake import single_lane
 from tests.harness.stream import NOW
@@ -14,7 +15,7 @@ class Publisher:
         flags = {name.replace("__", "."): value for name, value in flags.items()}
         self.settings = load_settings(flags={"redis.url": server.url, "ui.port": 0, **flags})
         self._toolkit, self._scopes, self._sequence = Toolkit(self.settings), {}, 0
-        store = Store(server.client, self.settings.kafka.group_id)
+        store = RedisStore(server.client, self.settings.kafka.group_id)
         store.require(Layout("files", partitions, "cosine"))
         self._partitions = [store.partition(number) for number in range(partitions)]
         for partition in self._partitions:

@@ -8,7 +8,7 @@ import pytest
 from streamtd.backends.config import load_settings
 from streamtd.backends.http import Request
 from streamtd.backends.redis import embedded
-from streamtd.backends.redis.store import PartitionStore
+from streamtd.backends.redis.store import RedisPartitionStore
 from streamtd.web.catalogue import PAGE_SIZE, Search
 from streamtd.web.mirror import Mirror
 from streamtd.web.site import Site, serving_page
@@ -74,9 +74,9 @@ def test_deleted_words_leave_the_page(redis_server):
 def test_reads_only_what_changed(redis_server, monkeypatch):
     publisher = Publisher(redis_server, partitions=2)
     publisher.add(story("a", BRIDGE, scope="one")).add(story("b", FIRE, scope="two"))
-    mirror, scanned, scan = Mirror(publisher.settings), [], PartitionStore.scan
+    mirror, scanned, scan = Mirror(publisher.settings), [], RedisPartitionStore.scan
     mirror.refresh()
-    monkeypatch.setattr(PartitionStore, "scan", lambda *given: scanned.append(given[1]) or scan(*given))
+    monkeypatch.setattr(RedisPartitionStore, "scan", lambda *given: scanned.append(given[1]) or scan(*given))
     publisher.add([post("more", repost_of="b", scope="two")])
     assert texts(mirror) == texts(mirror) == [FIRE, BRIDGE]
     assert scanned == ["two"]

@@ -1,37 +1,25 @@
 """Whether a Redis can hold our state."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from redis import RedisCluster
-from redis.exceptions import NoPermissionError, ReadOnlyError, RedisError
+from redis.exceptions import ReadOnlyError, RedisError
 
 from streamtd.backends.redis.connection import Link
-from streamtd.backends.redis.store import Store
+from streamtd.backends.store import MemoryUse
 from streamtd.core.errors import UserError
 
 _OLDEST_VERSION = 7  # For scripts that declare whether they write.
 
 
-class Memory(NamedTuple):
-    used: int
-    limit: int  # 0 for none.
-
-
-def memory(link: Link) -> Memory:
+def memory(link: Link) -> MemoryUse:
     """Of the node that is nearest its limit. Raises if a node is one that we can't or must not write to."""
     with link.using() as client:
         nodes = _primaries(client)
         for node in nodes:
             _require_fit(node)
-    usage = [Memory(node["used_memory"], node.get("maxmemory", 0)) for node in nodes]
+    usage = [MemoryUse(node["used_memory"], node.get("maxmemory", 0)) for node in nodes]
     return max(usage, key=lambda node: (node.used / node.limit if node.limit else 0, node.used))
-
-
-def require_usable(store: Store) -> Memory:
-    usage = memory(store.client)
-    if forbidden := store.forbidden_commands():
-        raise NoPermissionError(f"this user may not run {', '.join(forbidden)} on the keys streamtd:*")
-    return usage
 
 
 def _primaries(client: Any) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
+from redis import ConnectionError as RedisConnectionError
 from redis import Redis, RedisCluster
 from redis.backoff import NoBackoff
 from redis.cluster import ClusterNode
@@ -15,6 +16,7 @@ from redis.retry import Retry
 
 from streamtd.backends.config import read_secret
 from streamtd.backends.redis.embedded import embedded_server
+from streamtd.backends.store import StoreError, StoreUnreachableError
 from streamtd.core.errors import UserError
 from streamtd.settings import Settings
 
@@ -106,8 +108,19 @@ def connect(settings: Settings, writing: bool) -> Iterator[Link]:
 def errors_explained(settings: Settings) -> Iterator[None]:
     try:
         yield
-    except REDIS_ERRORS as error:
+    except (*REDIS_ERRORS, StoreError) as error:
         raise UserError(f"{location(settings)}: {error}") from None
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    """Turns the library's errors into the store's."""
+    try:
+        yield
+    except RedisConnectionError as error:
+        raise StoreUnreachableError(str(error)) from error
+    except REDIS_ERRORS as error:
+        raise StoreError(str(error)) from error
 
 
 def location(settings: Settings) -> str:

@@ -19,74 +19,50 @@ what is left of the journal over the sections.
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
-from streamtd.backends.redis import pieces, scripts
-from streamtd.backends.redis.connection import Client
+from streamtd.backends.redis import checks, pieces, scripts
+from streamtd.backends.redis.connection import Client, store_errors
 from streamtd.backends.redis.pieces import Writes
+from streamtd.backends.store import Checkpoint, FencedError, Layout, MemoryUse, StoreError
 from streamtd.core.errors import UserError
 from streamtd.core.table import Changes, Sections
-from streamtd.settings import Settings
 from streamtd.window.batch import FORMAT_VERSION
 
 _FIXED_KEYS = ("head", "sections", "journal", "outbox", "staged-journal", "staged-outbox")
 _PIECES_IN_ONE_SCRIPT = 4  # Up to here a commit needs no journal, which would have it sent twice.
+_FIELDS_AT_ONCE = 2000
 
 
-class FencedError(Exception):
-    """Another process has claimed the partition, or Redis has lost writes. What is in memory is void."""
-
-
-class Layout(NamedTuple):
-    """What stored state can only be read under."""
-
-    source: str  # "topic NAME", or "files".
-    partitions: int
-    similarity: str
-
-
-def layout_for(settings: Settings, internal_partitions: int | None) -> Layout:
-    """For Kafka or, without partitions, for files."""
-    source = f"topic {settings.kafka.internal_topic}" if internal_partitions else "files"
-    # `semantic` stores what `cosine` does, and merges on top of it.
-    similarity = "jaccard" if settings.assertions.similarity == "jaccard" else "cosine"
-    return Layout(source, internal_partitions or 1, similarity)
-
-
-class Checkpoint(NamedTuple):
-    sequence: int  # Of the last commit; 0 if there has been none.
-    position: int  # The next offset, or record of the file.
-    log: str  # Identifies what `position` is a position in.
-    outbox: bytes  # What that commit had to send, unless it is known to have been sent.
-
-
-class PartitionStore:
+class RedisPartitionStore:
     def __init__(self, client: Client, group: str, number: int) -> None:
         self._client = client
         self._prefix = _prefix(group, number)
         self._head = self._prefix + "head"
         self._owner = secrets.token_hex(8)
         self._sequence = 0
+        self._claimed = False
+        self._journal_read: tuple[object, Writes] = (None, {})  # A reader's copy, and whose commit it is.
 
+    @store_errors()
     def claim(self) -> tuple[Checkpoint, bool]:
-        """Shut out any other owner. Also says whether the state is just as this owner last wrote it."""
         owner, *head = self._run(scripts.CLAIM)
         checkpoint = _checkpoint(*head)
         for number in self._client.hkeys(self._prefix + "journal"):
             self._apply(int(number), pieces.unpack(self._piece("journal", int(number))))
         rest = [self._piece("outbox", number) for number in range(self._client.hlen(self._prefix + "outbox"))]
         untouched = owner == self._owner.encode() and checkpoint.sequence == self._sequence
-        self._sequence = checkpoint.sequence
+        self._sequence, self._claimed = checkpoint.sequence, True
         return checkpoint._replace(outbox=b"".join([checkpoint.outbox, *rest])), untouched
 
+    @store_errors()
     def peek(self) -> Checkpoint:
-        """Without its outbox, and without disturbing the owner."""
         return _checkpoint(*self._client.hmget(self._head, "sequence", "position", "log"), None)
 
+    @store_errors()
     def commit(self, checkpoint: Checkpoint, changes: Mapping[str, Mapping[str, Changes]]) -> None:
-        """Write these scopes' changes and the checkpoint, all or nothing. Safe to call again after an error."""
         writes = {
             f"{section}:{scope}": fields
             for scope, sections in changes.items()
@@ -109,33 +85,37 @@ class PartitionStore:
             self._apply(number, piece)
         self._sequence = checkpoint.sequence
 
+    @store_errors()
     def clear_outbox(self) -> None:
         self._run(scripts.CLEAR_OUTBOX)
 
+    @store_errors()
     def version(self) -> tuple[object, ...]:
-        """Differs after each write. Unlike the sequence alone, it also tells a fresh start from the old state."""
         head = self._client.hmget(self._head, "owner", "sequence")
         return (*head, self._client.hlen(self._prefix + "journal"))
 
+    @store_errors()
     def scopes(self) -> dict[str, list[str]]:
-        """Each scope's sections."""
         scopes = defaultdict(list)
         for name in sorted(self._client.smembers(self._prefix + "sections")):
             section, _, scope = name.decode().partition(":")
             scopes[scope].append(section)
         return dict(scopes)
 
+    @store_errors()
     def load(self, scope: str, sections: Iterable[str]) -> Sections:
-        """These sections as of one moment, even while their owner is writing."""
         names = list(sections)
 
         def read(pipeline: Any) -> None:
             pipeline.multi()
+            pipeline.hmget(self._head, "owner", "sequence")
             pipeline.hvals(self._prefix + "journal")
             for section in names:
                 pipeline.hgetall(self._key(section, scope))
 
-        journal, *hashes = self._client.transaction(read)
+        head, journal, *hashes = self._client.transaction(read)
+        if self._claimed:
+            self._require_as_left(head, len(journal))
         loaded = {
             section: {field.decode(): value for field, value in fields.items()}
             for section, fields in zip(names, hashes, strict=True)
@@ -145,14 +125,52 @@ class PartitionStore:
                 pieces.lay_over(fields, piece.get(f"{section}:{scope}", {}))
         return loaded
 
-    def fields(self, scope: str, section: str, keys: Sequence[int]) -> list[bytes]:
-        """Empty where there is none."""
-        return [value or b"" for value in self._client.hmget(self._key(section, scope), keys)] if keys else []
+    @store_errors()
+    def fetch(self, scope: str, section: str, fields: Sequence[str]) -> list[bytes]:
+        # The journal first: a piece that has left it by then is in its section.
+        unapplied = self._unapplied().get(f"{section}:{scope}") if fields and not self._claimed else None
+        read = self._read_as_owner if self._claimed else self._client.hmget
+        values: list[bytes | None] = []
+        for start in range(0, len(fields), _FIELDS_AT_ONCE):
+            values += read(self._key(section, scope), fields[start : start + _FIELDS_AT_ONCE])
+        if unapplied:
+            values = list(map(unapplied.get, fields, values))
+        return [value or b"" for value in values]
 
     def scan(self, scope: str, section: str) -> Iterator[tuple[int, bytes]]:
-        """A section that is stored by key, a little at a time, so that its owner's commits are not held up."""
-        for field, value in self._client.hscan_iter(self._key(section, scope), count=2000):
-            yield int(field), value
+        with store_errors():
+            for field, value in self._client.hscan_iter(self._key(section, scope), count=_FIELDS_AT_ONCE):
+                yield int(field), value
+
+    def _read_as_owner(self, key: str, fields: Sequence[str]) -> Any:
+        def read(pipeline: Any) -> None:
+            pipeline.multi()
+            pipeline.hmget(self._head, "owner", "sequence")
+            pipeline.hlen(self._prefix + "journal")
+            pipeline.hmget(key, fields)
+
+        head, journal_pieces, values = self._client.transaction(read)
+        self._require_as_left(head, journal_pieces)
+        return values
+
+    def _require_as_left(self, head: list[bytes | None], journal_pieces: int) -> None:
+        """An owner leaves no journal, so one that is there has come back with a failover."""
+        owner, sequence = head
+        if owner != self._owner.encode() or int(sequence or 0) != self._sequence or journal_pieces:
+            raise FencedError
+
+    def _unapplied(self) -> Writes:
+        """What is left of the journal. It can be large, so it is read once for each commit."""
+        *commit, journal_pieces = self.version()
+        if not journal_pieces:
+            self._journal_read = (None, {})
+        elif commit != self._journal_read[0]:
+            writes: Writes = defaultdict(dict)
+            for piece in map(pieces.unpack, self._client.hvals(self._prefix + "journal")):
+                for name, fields in piece.items():
+                    writes[name].update(fields)
+            self._journal_read = (commit, writes)
+        return self._journal_read[1]
 
     def _key(self, section: str, scope: str) -> str:
         return f"{self._prefix}{section}:{scope}"
@@ -185,22 +203,29 @@ def _checkpoint(*fields: bytes | None) -> Checkpoint:
     return Checkpoint(int(sequence or 0), int(position or 0), (log or b"").decode(), outbox or b"")
 
 
-class Store:
+class RedisStore:
     def __init__(self, client: Client, group: str) -> None:
-        self.client, self._group = client, group
+        self._client, self._group = client, group
         self._layout_key = f"streamtd:{group}:layout"
 
-    def partition(self, number: int) -> PartitionStore:
-        return PartitionStore(self.client, self._group, number)
+    def partition(self, number: int) -> RedisPartitionStore:
+        return RedisPartitionStore(self._client, self._group, number)
 
-    def forbidden_commands(self) -> list[str]:
-        """Those that we need and may not run. Raises if we may not run a script that writes."""
-        head = f"{_prefix(self._group, 0)}head"
-        return [name.decode() for name in self.client.eval(scripts.TRY_RIGHTS, 1, head, self._layout_key)]
+    @store_errors()
+    def memory(self) -> MemoryUse:
+        """Also raises if a node is one that we can't or must not write to."""
+        return checks.memory(self._client)
 
+    @store_errors()
+    def require_usable(self) -> MemoryUse:
+        usage, head = self.memory(), f"{_prefix(self._group, 0)}head"
+        if forbidden := self._client.eval(scripts.TRY_RIGHTS, 1, head, self._layout_key):
+            raise StoreError(f"this user may not run {b', '.join(forbidden).decode()} on the keys streamtd:*")
+        return usage
+
+    @store_errors()
     def layout(self) -> Layout | None:
-        """None if nothing is stored."""
-        stored = self.client.get(self._layout_key)
+        stored = self._client.get(self._layout_key)
         if stored is None:
             return None
         fields = orjson.loads(stored)
@@ -210,21 +235,12 @@ class Store:
             )
         return Layout(**fields)
 
-    def verify(self, wanted: Layout) -> None:
-        """Refuse if state was stored under another layout."""
-        for name, stored, now in zip(Layout._fields, self.layout() or wanted, wanted, strict=True):
-            if stored != now:
-                raise UserError(
-                    f"the state was stored with {name} {stored} and would be misread with {now}: "
-                    "go back to that, or start afresh under another kafka.group_id"
-                )
-
+    @store_errors()
     def require(self, wanted: Layout) -> None:
-        """Verify the layout, and record it."""
         current = orjson.dumps({"version": FORMAT_VERSION, **wanted._asdict()})
         if self.layout() is None:
-            self.client.set(self._layout_key, current, nx=True)
-        self.verify(wanted)
+            self._client.set(self._layout_key, current, nx=True)
+        wanted.verify(self.layout())
         # Scopes are migrated one by one as they are loaded, and from now on an older release must keep away.
-        if self.client.get(self._layout_key) != current:
-            self.client.set(self._layout_key, current)
+        if self._client.get(self._layout_key) != current:
+            self._client.set(self._layout_key, current)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from streamtd.backends.redis.connection import connect, location
-from streamtd.backends.redis.store import PartitionStore, Store
+from streamtd.backends.redis.store import RedisStore
+from streamtd.backends.store import PartitionStore, Store
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.events.columns import DEFAULT_SCOPE
@@ -44,7 +45,7 @@ class StoredScopes:
 @contextmanager
 def stored_scopes(settings: Settings) -> Iterator[StoredScopes]:
     with connect(settings, writing=False) as client:
-        yield StoredScopes(Store(client, settings.kafka.group_id), settings)
+        yield StoredScopes(RedisStore(client, settings.kafka.group_id), settings)
 
 
 def footprint(settings: Settings) -> set[tuple[int, int]] | None:
