@@ -33,22 +33,22 @@ class DateColumn:
         match = _DAY_AND_MONTH.match(value)
         return self._day_first is None and match is not None and int(match[1]) != int(match[3])
 
-    def standard(self, value: str, line: int) -> str:
+    def standard(self, value: str, column: str, line: int) -> str:
         """The value in a form that the decoder reads. What is no date at all is left for it to reject."""
         if _DAY_COUNT.fullmatch(value):
             raise FileError(
-                f"line {line}: created_at {value[:30]} looks like a spreadsheet's day count; {_FIX}"
+                f"line {line}: {column} {value[:30]} looks like a spreadsheet's day count; {_FIX}"
             )
         try:
             milliseconds(value)
         except ValueError:
-            return self._respell(value, line)
+            return self._respell(value, column, line)
         return value
 
-    def _respell(self, value: str, line: int) -> str:
+    def _respell(self, value: str, column: str, line: int) -> str:
         match = _DAY_AND_MONTH.match(value)
         if match and (self.is_ambiguous(value) or _order(match) not in (None, self._day_first)):
-            raise FileError(f"line {line}: in created_at {match[0]}, day or month could come first; {_FIX}")
+            raise FileError(f"line {line}: in {column} {match[0]}, day or month could come first; {_FIX}")
         day_first = bool(match and self._day_first)
         try:
             with warnings.catch_warnings(action="error"):  # An unknown zone is only a warning.

@@ -13,12 +13,24 @@ from streamtd.events.lenient import mend
 from streamtd.events.misnamed import advice, misnamed
 
 _IDS = ("id", "author", "repost_of", "reply_to", "quote_of", "follower", "followee")
-_OPTIONAL = ("repost_of", "reply_to", "quote_of", "assertion", "scope", "type", "urls", "media", "lang")
+_OPTIONAL = (
+    "repost_of",
+    "reply_to",
+    "quote_of",
+    "assertion",
+    "scope",
+    "type",
+    "urls",
+    "media",
+    "lang",
+    "edited_at",
+)
+_TIMES = ("created_at", "edited_at")
 _URL = re.compile(r"""[^\s"'\[\],;|]+""")
 _MOST_UNDECIDED_ROWS = 100_000  # Rows held back until a date shows whether day or month comes first.
 
 EVENTS = Layout(
-    columns={*_IDS, *_OPTIONAL, "created_at", "text"},
+    columns={*_IDS, *_OPTIONAL, *_TIMES, "text"},
     ids=_IDS,
     is_header=lambda names: (
         names >= {"id", "author", "created_at"}
@@ -36,7 +48,7 @@ def event_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
         for rows in batches:
             _check_names(rows)
             held += rows
-            times = [fields.get("created_at", "") for _, fields in rows]
+            times = [fields[name] for name in _TIMES for _, fields in rows if name in fields]
             dates.learn(times)
             if len(held) > _MOST_UNDECIDED_ROWS or not any(map(dates.is_ambiguous, times)):
                 ready, held = held, []
@@ -78,8 +90,9 @@ def _event(cells: dict[str, str], line: int, dates: DateColumn) -> dict[str, Any
         for name, cell in cells.items()
         if cell and name in EVENTS.columns and (name not in _OPTIONAL or has_value(name, cell))
     }
-    if "created_at" in event:
-        event["created_at"] = dates.standard(event["created_at"], line)
+    for name in _TIMES:
+        if name in event:
+            event[name] = dates.standard(event[name], name, line)
     if "urls" in event:
         event["urls"] = _URL.findall(event["urls"])
     if "media" in event:

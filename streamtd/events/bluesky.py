@@ -7,8 +7,8 @@ from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from streamtd.events.cards import with_title
-from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from streamtd.events.event import Event, delete, follow, post
+from streamtd.events.columns import HAS_MEDIA, HAS_URL, NO_TIME, ORIGINAL, QUOTE, REPLY, REPOST
+from streamtd.events.event import Event, delete, edited, follow, post
 from streamtd.events.fields import Id, Many, Tag
 from streamtd.events.times import milliseconds
 
@@ -73,7 +73,7 @@ def read_commit(author: str, commit: Commit, seen: str | float) -> list[Event]:
         return []
     collection, record = commit["collection"], commit.get("record")
     uri = f"at://{author}/{collection}/{commit['rkey']}"
-    if commit["operation"] == "delete":
+    if (operation := commit["operation"]) == "delete":
         return [] if collection == _FOLLOWS else [delete(uri)]  # An unfollow doesn't say whom.
     if collection == _FOLLOWS:
         return [follow(author, _FOLLOW.validate_python(record)["subject"])]
@@ -81,7 +81,16 @@ def read_commit(author: str, commit: Commit, seen: str | float) -> list[Event]:
         kind, flags, parent, text, language = REPOST, 0, _REPOST.validate_python(record)["original"], "", None
     else:
         kind, flags, parent, text, language = _read_post(_POST.validate_python(record))
-    return [post(kind, flags, uri, author, parent, "", _time(record, milliseconds(seen)), text, language)]
+    now = milliseconds(seen)
+    if operation == "update":  # The record may be of any age, and must not pass for a new one.
+        return [
+            edited(
+                post(kind, flags, uri, author, parent, "", _time(record, NO_TIME, now), text, language), now
+            )
+        ]
+    return [
+        post(kind, flags, uri, author, parent, "", _time(record, now - _MOST_EARLY_MS, now), text, language)
+    ]
 
 
 def _read_post(record: Post) -> tuple[int, int, str, str, str | None]:
@@ -100,9 +109,9 @@ def _read_post(record: Post) -> tuple[int, int, str, str, str | None]:
     return kind, flags, parent, text, record.get("language")
 
 
-def _time(record: Any, seen: int) -> int:
+def _time(record: Any, earliest: int, seen: int) -> int:
     with suppress(ValueError):
         stated = milliseconds(str(record.get("createdAt")))
-        if seen - _MOST_EARLY_MS <= stated <= seen + _MOST_LATE_MS:
+        if earliest <= stated <= seen + _MOST_LATE_MS:
             return stated
     return seen

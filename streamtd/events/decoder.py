@@ -11,7 +11,19 @@ from pydantic import ValidationError
 
 from streamtd.core.keys import NO_KEY, Keys, key_of, keys_of
 from streamtd.events.columns import DEFAULT_SCOPE, EVENT, LABEL, ON_ASSERTION, Decoded, Events
-from streamtd.events.event import ASSERTION, AUTHOR, FLAGS, ID, KIND, LANGUAGE, PARENT, TEXT, TIME, Event
+from streamtd.events.event import (
+    ASSERTION,
+    AUTHOR,
+    EDITED_MARK,
+    FLAGS,
+    ID,
+    KIND,
+    LANGUAGE,
+    PARENT,
+    TEXT,
+    TIME,
+    Event,
+)
 from streamtd.events.ids import parse_assertion_id
 from streamtd.events.labels import Label, read_label
 from streamtd.events.lenient import parse
@@ -126,7 +138,10 @@ class _Group:
         rows["id"], rows["author"], rows["parent"] = keys_of(ids), _keys(authors), _keys(parents)
         rows["assertion"] = _keys(self._column(ASSERTION))
         rows["time"], rows["record"] = self._column(TIME), self.records
-        rows["kind"] = np.frombuffer(bytes(self._column(KIND)), np.uint8)
+        kinds = np.frombuffer(bytes(self._column(KIND)), np.uint8)
+        rows["kind"] = kinds % EDITED_MARK
+        for position in np.flatnonzero(kinds & EDITED_MARK).tolist():
+            rows["edited"][position] = self.events[position][-1]
         rows["flags"] = np.frombuffer(bytes(self._column(FLAGS)), np.uint8)
         rows["language"] = _languages(self._column(LANGUAGE))
         if self.events[0][KIND] == LABEL:

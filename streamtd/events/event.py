@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Final, NamedTuple
 
-from streamtd.events.columns import DELETE, ECHO, EDIT, ERASE, FOLLOW, NO_TIME, ORIGINAL, REPOST
+from streamtd.events.columns import ALIAS, DELETE, ECHO, ERASE, FOLLOW, NO_TIME, ORIGINAL, REPOST
 
 # Kind, flags, id, author, parent, assertion, time, text, language tag. A plain tuple: one is made for every event.
-Event = tuple[int, int, str, str, str, str, int, str, str | None]
+# Only an edited version has a tenth item, the time of the edit, and EDITED_MARK on its kind to say so.
+Event = tuple[int, int, str, str, str, str, int, str, str | None, *tuple[int, ...]]
 KIND: Final = 0
 FLAGS: Final = 1
 ID: Final = 2
@@ -18,6 +19,8 @@ ASSERTION: Final = 5
 TIME: Final = 6
 TEXT: Final = 7
 LANGUAGE: Final = 8
+EDITED: Final = 9
+EDITED_MARK: Final = 0x80
 
 
 class Format(NamedTuple):
@@ -59,8 +62,13 @@ def post(
     return kind, flags, post_id, author, parent, assertion, time, text, language
 
 
-def edit(new_id: str, first_id: str) -> Event:
-    return EDIT, 0, new_id, "", first_id, "", NO_TIME, "", None
+def edited(version: Event, time: int) -> Event:
+    """A post as the version that replaced the one before at `time`."""
+    return version[KIND] | EDITED_MARK, *version[FLAGS:EDITED], time
+
+
+def alias(new_id: str, first_id: str) -> Event:
+    return ALIAS, 0, new_id, "", first_id, "", NO_TIME, "", None
 
 
 def delete(post_id: str) -> Event:

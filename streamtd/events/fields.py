@@ -71,6 +71,11 @@ Time = Annotated[
     _one_of("must be a date and time, or an epoch number", _STRING, _INTEGER, _FLOAT),
     WithJsonSchema({"type": ["string", "number"]}),
 ]
+OptionalTime = Annotated[
+    str | float | None,
+    _one_of("must be a date and time, or an epoch number", _GAPS[0], _TRIMMED, _INTEGER, _GAPS[1], _FLOAT),
+    WithJsonSchema({"type": ["string", "number", "null"]}),
+]
 Many = Annotated[list[Item], Field(fail_fast=True)]
 Some = Annotated[list[Item], Field(fail_fast=True, min_length=1)]
 

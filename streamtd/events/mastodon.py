@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 
 from streamtd.events.cards import with_title
 from streamtd.events.columns import EMBEDDED, HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from streamtd.events.event import Event, Format, delete, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Time, Unread
+from streamtd.events.event import Event, Format, delete, edited, post, unescape
+from streamtd.events.fields import Id, Many, OptionalId, OptionalTime, Scoped, Tag, Time, Unread
 from streamtd.events.lenient import mend, parse
 from streamtd.events.times import milliseconds
 
@@ -45,6 +45,7 @@ class Status(Scoped, total=False):
     id: Required[Id]
     account: Required[Account]
     created_at: Required[Time]
+    edited_at: OptionalTime
     content: Required[str | None]
     spoiler_text: str | None
     language: Tag
@@ -90,7 +91,10 @@ def _read(status: Status, flags: int = 0) -> list[Event]:
         linked = "" in _ANCHOR.findall(markup)  # Mentions and tags are anchors too.
         flags |= HAS_URL * linked | HAS_MEDIA * bool(status.get("media_attachments"))
     author, time = _address(status["account"]), milliseconds(status["created_at"])
-    return [*events, post(kind, flags, status["id"], author, parent, "", time, text, status.get("language"))]
+    event = post(kind, flags, status["id"], author, parent, "", time, text, status.get("language"))
+    if edited_at := status.get("edited_at"):
+        event = edited(event, milliseconds(edited_at, "edited_at"))
+    return [*events, event]
 
 
 def _address(account: Account) -> str:

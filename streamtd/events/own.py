@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Required
 from pydantic import Field, TypeAdapter
 
 from streamtd.events.columns import HAS_MEDIA, HAS_URL, ORIGINAL, QUOTE, REPLY, REPOST
-from streamtd.events.event import LINK, Event, Format, delete, erase, follow, post, unescape
-from streamtd.events.fields import Id, Many, OptionalId, Scoped, Tag, Text, Time
+from streamtd.events.event import LINK, Event, Format, delete, edited, erase, follow, post, unescape
+from streamtd.events.fields import Id, Many, OptionalId, OptionalTime, Scoped, Tag, Text, Time
 from streamtd.events.times import milliseconds
 from streamtd.events.tweets import is_placeholder
 
@@ -18,6 +18,7 @@ class Post(Scoped, total=False):
     id: Required[Id]
     author: Required[Id]
     created_at: Required[Annotated[Time, Field(description="ISO 8601 or an epoch number. UTC by default.")]]
+    edited_at: Annotated[OptionalTime, Field(description="Set on a post that is sent again after an edit.")]
     type: Literal["post", "repost", "reply", "quote", "tweet", "retweet"] | None
     text: Text
     lang: Annotated[Tag, Field(description="The language of the text, such as `pt` or `pt-BR`.")]
@@ -74,9 +75,12 @@ def _read_post(fields: Post) -> list[Event]:
     if "&" in text:
         text = unescape(text)
     assertion, time = fields.get("assertion") or "", milliseconds(fields["created_at"])
-    return [
-        post(kind, flags, fields["id"], fields["author"], parent, assertion, time, text, fields.get("lang"))
-    ]
+    event = post(
+        kind, flags, fields["id"], fields["author"], parent, assertion, time, text, fields.get("lang")
+    )
+    if "edited_at" in fields and (edited_at := fields["edited_at"]):
+        return [edited(event, milliseconds(edited_at, "edited_at"))]
+    return [event]
 
 
 def _typed(name: str, schema: Any, read: Callable[[Any], Event]) -> Format:

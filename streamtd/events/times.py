@@ -14,7 +14,7 @@ _EPOCH_NUMBER = re.compile(r"(?!(?:19|20)\d{6}(?:\d{6})?$)\d+(?:\.\d+)?")  # 201
 _from_iso = datetime.fromisoformat
 
 
-def milliseconds(value: str | float) -> int:
+def milliseconds(value: str | float, field: str = "created_at") -> int:
     """Read ISO 8601, Twitter's form or an epoch number. A time without a zone is UTC."""
     try:
         if not isinstance(value, str):
@@ -24,9 +24,9 @@ def milliseconds(value: str | float) -> int:
         else:
             seconds = _spelled_seconds(value.strip())
     except (ValueError, KeyError, OverflowError):
-        raise ValueError("created_at: not a time; write it as 2014-10-22T13:56:00Z") from None
+        raise ValueError(f"{field}: not a time; write it as 2014-10-22T13:56:00Z") from None
     if not _EARLIEST <= seconds < _LATEST:
-        raise ValueError("created_at: not between the years 1900 and 2999")
+        raise ValueError(f"{field}: not between the years 1900 and 2999")
     return floor(seconds * 1000 + 0.5)
 
 

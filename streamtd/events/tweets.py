@@ -9,9 +9,11 @@ from typing_extensions import TypedDict
 
 from streamtd.events.cards import with_title
 from streamtd.events.columns import HAS_MEDIA, HAS_URL
-from streamtd.events.event import ID, LINK, Event, edit, unescape
+from streamtd.events.event import EDITED, ID, LINK, TEXT, TIME, Event, alias, edited, unescape
 from streamtd.events.fields import Many, Tag, Unread
 
+_SNOWFLAKE_EPOCH = 1_288_834_974_657
+_SNOWFLAKES = range(10**14, 2**63)  # Smaller ids were serial numbers.
 _STATUS_LINK = re.compile(
     r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:i/web|\w+)/status(?:es)?/(\d+)(/photo|/video)?"
 )
@@ -58,7 +60,17 @@ def _leads_away(url: str, own_ids: Collection[str]) -> bool:
     return status is None or not (status[1] in own_ids or status[2])
 
 
-def with_edit(first_version: Event, current_id: str) -> list[Event]:
-    """A tweet gets a new id with each edit. It counts under the first, and the others point to that."""
-    first_id = first_version[ID]
-    return [first_version] if first_id == current_id else [first_version, edit(current_id, first_id)]
+def time_in_id(tweet_id: str) -> int | None:
+    """When the tweet was made, if its id is a snowflake."""
+    if tweet_id.isdecimal() and len(tweet_id) < 20 and int(tweet_id) in _SNOWFLAKES:
+        return (int(tweet_id) >> 22) + _SNOWFLAKE_EPOCH
+    return None
+
+
+def under_first_id(tweet: Event, own_id: str) -> list[Event]:
+    """Each edit gives a tweet a new id and time. It counts under the first id, and its own points to that."""
+    first_id, time = tweet[ID], tweet[TIME]
+    if first_id == own_id:
+        return [tweet]
+    first_time = min(time, time_in_id(first_id) or time)
+    return [edited((*tweet[:TIME], first_time, *tweet[TEXT:EDITED]), time), alias(own_id, first_id)]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, Required
 from pydantic import AliasChoices, AliasPath, Field
 
 from streamtd.events.columns import EMBEDDED, NO_TIME
-from streamtd.events.event import Event, Format, delete, edit, erase
+from streamtd.events.event import Event, Format, alias, delete, erase
 from streamtd.events.fields import Id, Scoped, Time
 from streamtd.events.times import milliseconds
 
@@ -47,6 +47,8 @@ class UserNotice(Scoped):
 
 
 class Edit(Scoped):
+    """It names the new version, but has no text."""
+
     id: Annotated[Id, Field(validation_alias=AliasPath("data", "tweet_edit", "tweet", "id"))]
     first_id: Annotated[Id, Field(validation_alias=AliasPath("data", "tweet_edit", "initial_tweet_id"))]
 
@@ -82,7 +84,7 @@ USER_NOTICE = Format(_NAME, UserNotice, _read_user_notice, lambda record: _names
 EDITING = Format(
     _NAME,
     Edit,
-    lambda notice: [edit(notice["id"], notice["first_id"])],
+    lambda notice: [alias(notice["id"], notice["first_id"])],
     lambda record: _names(record, "tweet_edit"),
 )
 BATCH_RESULT = Format(_NAME, BatchResult, _read_batch_result, lambda record: record.get("action") == "delete")

@@ -9,7 +9,7 @@ from streamtd.events.columns import EMBEDDED, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, post
 from streamtd.events.fields import Id, OptionalId, Scoped, Some, Tag, Time
 from streamtd.events.times import milliseconds
-from streamtd.events.tweets import Entities, features, is_placeholder, with_edit, words
+from streamtd.events.tweets import Entities, features, is_placeholder, under_first_id, words
 
 
 def _exact(name: str) -> AliasChoices:
@@ -69,7 +69,7 @@ def _read(tweet: Tweet, flags: int = 0) -> list[Event]:
         text = words(tweet["text"], tweet.get("entities"))
         flags |= features(text, tweet.get("entities"), False, tweet["id"], quoted_id)
     first_id, time = tweet.get("first_id") or tweet["id"], milliseconds(tweet["created_at"])
-    return events + with_edit(
+    return events + under_first_id(
         post(kind, flags, first_id, tweet["user"]["id"], parent, "", time, text, tweet.get("lang")),
         tweet["id"],
     )

@@ -10,12 +10,10 @@ from streamtd.events.columns import EMBEDDED, ORIGINAL, QUOTE, REPLY, REPOST
 from streamtd.events.event import Event, Format, post
 from streamtd.events.fields import Id, Many, OptionalId, Scoped, Some, Tag, Time
 from streamtd.events.times import milliseconds
-from streamtd.events.tweets import Entities, features, is_placeholder, with_edit, words
+from streamtd.events.tweets import Entities, features, is_placeholder, time_in_id, under_first_id, words
 
 # The first that is present decides.
 _KINDS = {"retweeted": REPOST, "reposted": REPOST, "replied_to": REPLY, "quoted": QUOTE}
-_SNOWFLAKE_EPOCH = 1_288_834_974_657
-_SNOWFLAKES = range(10**14, 2**63)  # Smaller ids were serial numbers.
 
 
 def _renamed(name: str, *rest: str | int) -> list[AliasPath]:
@@ -123,10 +121,10 @@ class _Thread:
             text, media = words(tweet["text"], tweet.get("entities")), bool(tweet.get("media_keys"))
             flags |= features(text, tweet.get("entities"), media, post_id, parents.get("quoted", ""))
         first_id = tweet.get("first_id") or post_id
-        first_version = post(
+        event = post(
             kind, flags, first_id, tweet["author_id"], parent, "", _time(tweet), text, tweet.get("lang")
         )
-        self.events += with_edit(first_version, post_id)
+        self.events += under_first_id(event, post_id)
 
 
 def _protected_ids(users: list[User]) -> set[str]:
@@ -139,9 +137,9 @@ def _time(tweet: Tweet | Mention) -> int:
     """`created_at` comes only on request, but an id holds the time as well."""
     if "created_at" in tweet:
         return milliseconds(tweet["created_at"])
-    if not (tweet["id"].isdecimal() and len(tweet["id"]) < 20 and int(tweet["id"]) in _SNOWFLAKES):
+    if (time := time_in_id(tweet["id"])) is None:
         raise ValueError("created_at: Field required")
-    return (int(tweet["id"]) >> 22) + _SNOWFLAKE_EPOCH
+    return time
 
 
 def _holds_tweet(data: Any) -> bool:

@@ -320,3 +320,18 @@ def test_written_ids_read_back(tmp_path):
 def test_unwritable_path(tmp_path):
     with pytest.raises(UserError, match="No such file"):
         write_csv(tmp_path / "missing" / "out.csv", ["a"], [])
+
+
+def test_the_time_of_an_edit_is_read_like_any_date_and_can_settle_their_order(save):
+    content = (
+        "id,author,created_at,Edited At\n1,u7,01/02/2024 10:00,NA\n1,u7,01/02/2024 10:00,13/02/2024 9:00\n"
+    )
+    assert [
+        (post["created_at"], post.get("edited_at")) for post in map(json.loads, records(save(content)))
+    ] == [
+        ("2024-02-01T10:00:00", None),
+        ("2024-02-01T10:00:00", "2024-02-13T09:00:00"),
+    ]
+    records_before_error(
+        save(f"id,author,created_at,edited_at\n1,u7,{WHEN},41934.58\n"), "edited_at 41934.58"
+    )

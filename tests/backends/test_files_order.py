@@ -62,6 +62,24 @@ def test_any_other_file_keeps_its_order(tmp_path, events):
     assert reread(tmp_path, events, [], chunk=1000) == events
 
 
+def test_an_edit_is_sorted_by_when_it_was_made_unless_it_is_the_oldest_version(tmp_path):
+    def edit(hour, edited):
+        return POSTS[hour] | {"edited_at": POSTS[edited]["created_at"]}
+
+    in_order = [*POSTS[:5], edit(5, 200), *POSTS[6:100], edit(7, 99), *POSTS[100:], edit(5, 299)]
+    newest_first = in_order[::-1]
+    edits_last = sorted(newest_first, key=lambda event: "edited_at" in event)
+    assert reread(tmp_path, edits_last, []) == in_order
+
+
+def test_a_run_of_late_edits_is_no_reason_to_sort(tmp_path):
+    edits = [
+        event | {"edited_at": post(0, hours=300 + n)["created_at"]} for n, event in enumerate(POSTS[::-1])
+    ]
+    events = [*POSTS, follow("a", "b"), *edits]
+    assert reread(tmp_path, events, [], chunk=1000) == events
+
+
 def test_what_came_before_damage_is_still_read(tmp_path):
     with pytest.raises(UserError, match="truncated"):
         reread(tmp_path, json.dumps(POSTS[::-1])[:-20], found := [])

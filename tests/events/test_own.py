@@ -22,7 +22,7 @@ def test_post_fills_every_column():
     events = decode(own(text="Down", urls=["https://a.example"], media=True, assertion="k")).scopes["default"]
     flags = HAS_URL | HAS_MEDIA
     assert events.rows.tolist() == [
-        (key_of("1"), key_of("u7"), NO_KEY, key_of("k"), WHEN_MS, 0, ORIGINAL, flags, b"")
+        (key_of("1"), key_of("u7"), NO_KEY, key_of("k"), WHEN_MS, 0, 0, ORIGINAL, flags, b"")
     ]
     assert (events.ids, events.authors, events.texts) == (["1"], ["u7"], ["Down"])
 

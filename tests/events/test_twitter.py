@@ -2,7 +2,6 @@ import pytest
 
 from streamtd.core.keys import key_of
 from streamtd.events.columns import (
-    EDIT,
     EMBEDDED,
     FOLLOW,
     HAS_MEDIA,
@@ -64,19 +63,6 @@ def test_v1_search_results_come_oldest_first():
     assert [event.id for event in events_of({"statuses": [tweet(2), tweet(1)]})] == ["1", "2"]
 
 
-@pytest.mark.parametrize(
-    "payload",
-    [
-        tweet(2, edit_history={"initial_tweet_id": "1"}),
-        {"data": tweet_v2("2", edit_history_tweet_ids=["1", "2"]), "includes": {"tweets": [tweet_v2("1")]}},
-        tweet_v2("2", edit_history_post_ids=["1", "2"]),
-    ],
-)
-def test_edit_counts_under_its_first_id(payload):
-    first, edit = events_of(payload)
-    assert (first.kind, first.id, edit.kind, edit.id, edit.parent) == (ORIGINAL, "1", EDIT, "2", key_of("1"))
-
-
 RETWEET = tweet_v2("2", "RT @ann: Bri…", **refers("retweeted", "1"))
 
 
@@ -126,11 +112,6 @@ def test_v2_time_comes_from_the_id_but_the_author_is_needed():
     bare = {"id": str((WHEN_MS - 1_288_834_974_657) << 22), "text": "Down"}
     assert only({"data": bare | {"author_id": "70"}}).time == WHEN_MS
     assert reason({"data": bare}) == "X v2: data.author_id: Field required"
-
-
-def test_v2_edit_notice():
-    event = only({"data": {"tweet_edit": {"tweet": {"id": "2"}, "initial_tweet_id": "1"}}})
-    assert (event.kind, event.id, event.parent) == (EDIT, "2", key_of("1"))
 
 
 @pytest.mark.parametrize("name", ["post.create", "post.mention.create"])
