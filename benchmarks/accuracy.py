@@ -19,8 +19,8 @@ from scipy import sparse
 
 import streamtd
 from benchmarks.tables import print_header, print_row
-from streamtd.backends.file_input import FileInput
 from streamtd.backends.files import read_labels
+from streamtd.backends.files.input import FileInput
 from streamtd.core.keys import keys_of
 from streamtd.evaluation.answers import Answers, answers_from, label_draws
 from streamtd.evaluation.contenders import contenders

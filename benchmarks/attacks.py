@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from streamtd.backends.file_input import wall_clock
+from streamtd.backends.clock import wall_clock
 from streamtd.core.keys import keys_of
 from streamtd.estimators.catalogue import ALGORITHMS
 from streamtd.evaluation.answers import ANSWER, label_draws

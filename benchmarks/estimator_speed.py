@@ -8,7 +8,7 @@ from scipy import sparse
 
 from benchmarks.timing import Row, medians
 from streamtd import estimate
-from streamtd.backends.file_input import FileInput
+from streamtd.backends.files.input import FileInput
 from streamtd.backends.toolkit import Toolkit
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Evidence

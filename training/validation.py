@@ -15,7 +15,7 @@ from benchmarks.tables import print_header, print_row
 from streamtd.assertions.models import Models, untrained
 from streamtd.assertions.readings import CERTAIN
 from streamtd.assertions.settings import AssertionSettings
-from streamtd.backends.file_input import FileInput
+from streamtd.backends.files.input import FileInput
 from streamtd.backends.languages import load_reader
 from streamtd.core.keys import keys_of
 from streamtd.core.marks import STANCE_NAMES

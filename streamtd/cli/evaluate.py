@@ -8,8 +8,8 @@ from pathlib import Path
 
 import orjson
 
-from streamtd.backends.file_input import FileInput
 from streamtd.backends.files import read_labels
+from streamtd.backends.files.input import FileInput
 from streamtd.cli.progress import progress_bar
 from streamtd.core.errors import UserError
 from streamtd.estimators.catalogue import ALGORITHMS

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from streamtd.backends.files import read_records
-from streamtd.backends.files_order import oldest_first, record_times
+from streamtd.backends.files.order import oldest_first, record_times
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.sending import Outgoing, send_all
 from streamtd.backends.kafka.topics import ensure_topics

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from streamtd.backends.files import Chunk, read_labels, read_records
-from streamtd.backends.files_order import oldest_first
+from streamtd.backends.files.order import oldest_first
 from streamtd.cli.progress import progress_bar
 from streamtd.daemon.standalone import standalone
 from streamtd.events.decoder import Decoder

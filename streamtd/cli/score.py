@@ -10,8 +10,8 @@ from itertools import repeat
 import numpy as np
 
 from streamtd.assertions.readings import CERTAIN
-from streamtd.backends.file_input import FileInput
 from streamtd.backends.files import read_labels, write_csv
+from streamtd.backends.files.input import FileInput
 from streamtd.backends.toolkit import Toolkit
 from streamtd.cli.progress import progress_bar
 from streamtd.core.keys import NO_KEY, keys_of

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import Empty, Queue
 
-from streamtd.backends.file_input import FileInput
 from streamtd.backends.files import Chunk
+from streamtd.backends.files.input import FileInput
 from streamtd.backends.store import Checkpoint, FencedError, Store, StoreError, layout_for
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError

@@ -196,5 +196,5 @@ def _read_label(record: bytes) -> Reading:
 def _explain_label(record: bytes) -> Reading:
     if not record.strip():
         return None, []
-    label = read_label(record)
+    label = read_label(record, parse(record))
     return label.scope, [label.event()]

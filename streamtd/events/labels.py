@@ -19,7 +19,7 @@ from streamtd.events.columns import (
 from streamtd.events.event import Event
 from streamtd.events.fields import Id
 from streamtd.events.ids import parse_assertion_id
-from streamtd.events.lenient import check_ids, mend, parse
+from streamtd.events.lenient import check_ids, mend
 
 TARGETS = {"post_id": ON_POST, "assertion_id": ON_ASSERTION, "source": ON_SOURCE}
 _VALUES = {True: LABEL_TRUE, False: LABEL_FALSE, None: 0}
@@ -85,10 +85,10 @@ class Label(BaseModel):
         return LABEL, TARGETS[name] | _VALUES[self.label], value, "", "", "", NO_TIME, "", None
 
 
-def read_label(record: bytes) -> Label:
-    """The slow, forgiving way. Raises ValueError with the reason."""
+def read_label(record: bytes, fields: dict[str, Any]) -> Label:
+    """The slow, forgiving way, from the record's parsed `fields`. Raises ValueError with the reason."""
     try:
-        label = Label.model_validate_json(mend(parse(record)))
+        label = Label.model_validate_json(mend(fields))
     except ValidationError as error:
         raise ValueError(first_problem(error)) from None
     check_ids(record, label.scope, label.target[1])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from streamtd.backends.files import read_label_table, read_labels, read_records, write_csv
-from streamtd.backends.files_json import spanning_records
-from streamtd.backends.files_source import split_lines
+from streamtd.backends.files.json import spanning_records
+from streamtd.backends.files.source import split_lines
 from streamtd.core.errors import UserError
 from streamtd.events.labels import Label
 from streamtd.events.limits import Limits

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from streamtd.backends.files import read_records
-from streamtd.backends.files_order import oldest_first
+from streamtd.backends.files.order import oldest_first
 from streamtd.core.errors import UserError
 from streamtd.events.decoder import Decoder
 from streamtd.events.limits import Limits

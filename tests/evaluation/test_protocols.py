@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from streamtd.backends.file_input import FileInput
+from streamtd.backends.files.input import FileInput
 from streamtd.evaluation.answers import answers_from, label_draws
 from streamtd.evaluation.contenders import contenders
 from streamtd.evaluation.protocols import by_reactions_seen

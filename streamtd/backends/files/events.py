@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from streamtd.backends.files_csv import Layout, Row, has_value
-from streamtd.backends.files_dates import DateColumn
-from streamtd.backends.files_json import Batch
-from streamtd.backends.files_source import FileError
+from streamtd.backends.files.csv import Layout, Row, has_value
+from streamtd.backends.files.dates import DateColumn
+from streamtd.backends.files.json import Numbered
+from streamtd.backends.files.source import FileError
 from streamtd.core.json import to_json
 from streamtd.events.lenient import mend
 from streamtd.events.misnamed import advice, misnamed
@@ -41,7 +41,7 @@ EVENTS = Layout(
 )
 
 
-def event_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
+def event_records(batches: Iterator[list[Row]]) -> Iterator[Numbered]:
     dates = DateColumn()
     held: list[Row] = []
     try:
@@ -73,7 +73,7 @@ def _check_names(rows: list[Row]) -> None:
         raise FileError(advice(found, "column"))
 
 
-def _records(rows: list[Row], dates: DateColumn) -> Iterator[Batch]:
+def _records(rows: list[Row], dates: DateColumn) -> Iterator[Numbered]:
     records = []
     try:
         for line, cells in rows:

@@ -1,17 +1,13 @@
-"""Files of events and labels in, CSV out."""
+"""A file of events as chunks of JSON records."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from streamtd.backends.files_detect import read_batches
-from streamtd.backends.files_events import EVENTS, event_records
-from streamtd.backends.files_labels import read_label_table, read_labels
-from streamtd.backends.files_output import write_csv
-from streamtd.backends.files_source import FileError, open_source
+from streamtd.backends.files.detect import read_numbered
+from streamtd.backends.files.events import EVENTS, event_records
+from streamtd.backends.files.source import FileError, open_source
 from streamtd.events.limits import Limits
-
-__all__ = ["Chunk", "read_label_table", "read_labels", "read_records", "write_csv"]
 
 _CHUNK_BYTES = 16 << 20
 
@@ -33,7 +29,7 @@ def read_records(path: str | Path, limits: Limits, chunk: int = 8192) -> Iterato
     size = 0
     with open_source(path) as source:
         try:
-            for more, numbers in read_batches(source, EVENTS, event_records, limits.record_bytes):
+            for more, numbers in read_numbered(source, EVENTS, event_records, limits.record_bytes):
                 records += more
                 lines += numbers
                 size += sum(map(len, more))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from streamtd.backends.files_ids import restore_id
-from streamtd.backends.files_source import FileError
+from streamtd.backends.files.ids import restore_id
+from streamtd.backends.files.source import FileError
 
 Row = tuple[int, dict[str, str]]  # The line it starts on, and its cells by column.
 

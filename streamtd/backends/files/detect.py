@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from streamtd.backends.files_csv import Layout, Row, read_header, read_rows
-from streamtd.backends.files_json import SPANS_LINES, Batch, line_records, spanning_records
-from streamtd.backends.files_source import FileError, Source, split_lines
+from streamtd.backends.files.csv import Layout, Row, read_header, read_rows
+from streamtd.backends.files.json import SPANS_LINES, Numbered, line_records, spanning_records
+from streamtd.backends.files.source import FileError, Source, split_lines
 
 _MOST_TITLE_LINES = 100
 
 
-def read_batches(
+def read_numbered(
     source: Source,
     layout: Layout,
-    from_rows: Callable[[Iterator[list[Row]]], Iterator[Batch]],
+    from_rows: Callable[[Iterator[list[Row]]], Iterator[Numbered]],
     most_bytes: int,
-) -> Iterator[Batch]:
+) -> Iterator[Numbered]:
     """A file's JSON records. If it is a table, `from_rows` makes them."""
     blocks = source.blocks()
     start = b""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.backends.files import Chunk
+from streamtd.backends.files.records import Chunk
 from streamtd.core.errors import UserError
 from streamtd.core.keys import key_of
 from streamtd.events.columns import DELETE, EMBEDDED, ERASE, NO_TIME, Decoded

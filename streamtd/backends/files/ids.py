@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from streamtd.backends.files_source import FileError
+from streamtd.backends.files.source import FileError
 
 _EXPONENT = re.compile(r"(\d)(?:[.,](\d+)[eE]\+?|[eE]\+)(\d{1,3})")
 _DECIMAL = re.compile(r"(\d+)(?:\.0+|,00?)")

@@ -1,4 +1,8 @@
-"""JSON files as records: one a line, or the items of an array, or indented objects one after another."""
+"""JSON files as records: one a line, or the items of an array, or indented objects one after another.
+
+The standard library's parser finds where each item ends, and the decoder gets the item's own bytes. Streaming parsers
+such as ijson rebuild every item, give no line numbers, and give up on the whole file at half an emoji or a NaN.
+"""
 
 import codecs
 import json
@@ -6,9 +10,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 
-from streamtd.backends.files_source import FileError
+from streamtd.backends.files.source import FileError
 
-Batch = tuple[list[bytes], Sequence[int]]  # Records, and the line that each starts on.
+Numbered = tuple[list[bytes], Sequence[int]]  # Records, and the line that each starts on.
 
 # An array, unless it is only a stray line above JSON Lines; or an indented object.
 SPANS_LINES = re.compile(rb'\s*+(?:\[(?![^\n]*\]\r?\n\{)\s*[{\]]|\{[ \t]*[\r\n]\s*")')
@@ -17,7 +21,7 @@ _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _find_end = json.JSONDecoder(strict=False, parse_int=str).raw_decode
 
 
-def line_records(batches: Iterable[list[bytes]]) -> Iterator[Batch]:
+def line_records(batches: Iterable[list[bytes]]) -> Iterator[Numbered]:
     first = 1
     for lines in batches:
         numbers = range(first, first + len(lines))
@@ -28,7 +32,7 @@ def line_records(batches: Iterable[list[bytes]]) -> Iterator[Batch]:
             yield list(filter(None, lines)), list(compress(numbers, lines))
 
 
-def spanning_records(blocks: Iterable[bytes], most_bytes: int) -> Iterator[Batch]:
+def spanning_records(blocks: Iterable[bytes], most_bytes: int) -> Iterator[Numbered]:
     """Cut out each value as it was written, holding little more than one at a time."""
     # Invalid bytes pass through unchanged: mending half an emoji is the decoder's job.
     texts = codecs.iterdecode(blocks, "utf-8", "surrogateescape")

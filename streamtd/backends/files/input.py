@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from streamtd.backends.clock import wall_clock
-from streamtd.backends.files import Chunk, read_records
+from streamtd.backends.files.records import Chunk, read_records
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.events.columns import Decoded

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from streamtd.backends.files_csv import Layout, Row, has_value
-from streamtd.backends.files_detect import read_batches
-from streamtd.backends.files_events import as_record
-from streamtd.backends.files_json import Batch
-from streamtd.backends.files_source import FileError, open_source
+from streamtd.backends.files.csv import Layout, Row, has_value
+from streamtd.backends.files.detect import read_numbered
+from streamtd.backends.files.events import as_record
+from streamtd.backends.files.json import Numbered
+from streamtd.backends.files.source import FileError, open_source
 from streamtd.events.labels import TARGETS, Label, read_label
 from streamtd.events.lenient import parse
 from streamtd.events.limits import Limits
@@ -32,13 +32,13 @@ def read_label_table(path: str | Path) -> list[tuple[Label, dict[str, Any]]]:
     with open_source(path) as source:
         return [
             _label(record, line, limits)
-            for records, lines in read_batches(source, _LABELS, _label_records, limits.record_bytes)
+            for records, lines in read_numbered(source, _LABELS, _label_records, limits.record_bytes)
             for record, line in zip(records, lines, strict=True)
             if record.strip()
         ]
 
 
-def _label_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
+def _label_records(batches: Iterator[list[Row]]) -> Iterator[Numbered]:
     for rows in batches:
         for _, cells in rows:
             if not has_value("scope", cells.get("scope", "")):
@@ -48,6 +48,7 @@ def _label_records(batches: Iterator[list[Row]]) -> Iterator[Batch]:
 
 def _label(record: bytes, line: int, limits: Limits) -> tuple[Label, dict[str, Any]]:
     try:
-        return read_label(record), parse(record, limits.nesting)
+        fields = parse(record, limits.nesting)
+        return read_label(record, fields), fields
     except ValueError as error:
         raise FileError(f"line {line}: {error}") from None

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from dateutil import parser
 
-from streamtd.backends.files_source import FileError
+from streamtd.backends.files.source import FileError
 from streamtd.events.times import milliseconds
 
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)\b")
