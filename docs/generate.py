@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from prometheus_client.metrics import MetricWrapperBase
 from pydantic.fields import FieldInfo
 
-from streamtd.backends.config import every_setting
+from streamtd.backends.config_spelling import every_setting
 from streamtd.core.times import milliseconds
 from streamtd.daemon.metrics import Metrics
 from streamtd.estimators.catalogue import ALGORITHMS

@@ -1,40 +1,48 @@
 """Settings from their sources: defaults, then the YAML file, then variables, then flags."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
-from pydantic import BaseModel, SecretStr, ValidationError
-from pydantic.fields import FieldInfo
+from pydantic import SecretStr, ValidationError, model_validator
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
-from streamtd.backends.config_yaml import Bare, parse_yaml, typed
+from streamtd.backends.config_spelling import every_setting, respelled
+from streamtd.backends.config_yaml import Bare, parse_yaml
 from streamtd.core.errors import UserError, first_problem
 from streamtd.settings import Settings
 
 _PREFIX = "STREAMTD_"
 
-Name = tuple[str, ...]
-
 
 def load_settings(path: str | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
     """`flags` has dotted names, such as `state.dir`. One whose value is None was not given."""
     path = path or os.environ.get(_PREFIX + "CONFIG")
-    given = {name: value for name, value in (flags or {}).items() if value is not None}
-    chosen = _from_file(path) if path else {}
-    chosen.update(_entries(Settings, _variables()))
-    chosen.update(_entries(Settings, given))
-    values: dict[str, Any] = {}
-    for (*sections, key), value in chosen.items():
-        if value is not None:  # An empty value means the default.
-            section = values
-            for name in sections:
-                section = section.setdefault(name, {})
-            section[key] = value
+    from_file = respelled(_read_yaml(path), path) if path else {}
+    from_flags = respelled({name: value for name, value in (flags or {}).items() if value is not None})
+
+    class Layered(Settings, BaseSettings):
+        model_config = SettingsConfigDict(env_prefix=_PREFIX)
+
+        @classmethod
+        def settings_customise_sources(cls, *_: Any, **__: Any) -> tuple[PydanticBaseSettingsSource, ...]:
+            return InitSettingsSource(cls, from_flags), _Variables(cls), InitSettingsSource(cls, from_file)
+
+        @model_validator(mode="before")
+        @classmethod
+        def _empty_means_default(cls, merged: dict[str, Any]) -> dict[str, Any]:
+            return _without_empty(merged)
+
     try:
-        return Settings.model_validate(values)
+        layered = Layered()
+        return Settings(**{name: getattr(layered, name) for name in layered.model_fields_set})
     except ValidationError as error:
         raise UserError(f"setting {first_problem(error)}") from None
 
@@ -48,103 +56,41 @@ def read_secret(value: SecretStr | None, file: Path | None) -> str | None:
         raise UserError(f"{file}: the secret can't be read") from None
 
 
-def every_setting(model: type[BaseModel] = Settings, at: Name = ()) -> Iterator[tuple[Name, FieldInfo]]:
-    for name, field in model.model_fields.items():
-        if section := _section(field):
-            yield from every_setting(section, (*at, name))
-        else:
-            yield (*at, name), field
+class _Variables(EnvSettingsSource):
+    """The library's own reading would take the password 1e5 for JSON, and pass over a misspelled section."""
+
+    def __call__(self) -> dict[str, Any]:
+        prefix = self.env_prefix.lower()
+        ours = {
+            name.removeprefix(prefix): value
+            for name, value in self.env_vars.items()
+            if name.startswith(prefix)
+        }
+        for name, _ in every_setting():
+            typo, meant = "_".join(name), "__".join(name)
+            # Kubernetes sets STREAMTD_UI_PORT=tcp://... and the like for a service of that name.
+            if typo in ours and not str(ours[typo]).startswith("tcp://"):
+                raise UserError(
+                    f"unknown variable {_PREFIX}{typo.upper()}; did you mean {_PREFIX}{meant.upper()}?"
+                )
+        dotted = {
+            name.replace("__", "."): Bare(value) if value else None
+            for name, value in sorted(ours.items())
+            if "__" in name
+        }
+        return respelled(dotted)
 
 
-def _from_file(path: str) -> dict[Name, Any]:
+def _read_yaml(path: str) -> Any:
     try:
-        content = Path(path).expanduser().read_bytes()
+        return parse_yaml(Path(path).expanduser().read_bytes(), path)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
-    found: dict[Name, Any] = {}
-    for name, value in _entries(Settings, parse_yaml(content, path)):
-        if name in found:
-            raise UserError(f"{path}: {'.'.join(name)} is given twice")
-        found[name] = value
-    return found
 
 
-def _variables() -> dict[str, Bare | None]:
-    spelling = {"_".join(name): "__".join(name) for name, _ in every_setting()}
-    found = {}
-    for variable, value in sorted(os.environ.items()):
-        if not variable.startswith(_PREFIX):
-            continue
-        name = variable.removeprefix(_PREFIX).lower()
-        if "__" in name:
-            found[name.replace("__", ".")] = Bare(value) if value else None
-        # Kubernetes sets STREAMTD_UI_PORT=tcp://... and the like for a service of that name.
-        elif name in spelling and not value.startswith("tcp://"):
-            raise UserError(f"unknown variable {variable}; did you mean {_PREFIX}{spelling[name].upper()}?")
-    return found
-
-
-def _entries(model: type[BaseModel], given: Any, at: Name = ()) -> Iterator[tuple[Name, Any]]:
-    """Each value under its full name. Names may be nested or dotted, in any letter case."""
-    for key, value in _pairs(given, at):
-        name, _, deeper = key.partition(".")
-        value = {deeper: value} if deeper else value
-        field = model.model_fields.get(name)
-        if field is None:
-            raise _unknown(model, at, name)
-        here = (*at, name)
-        if section := _section(field):
-            yield from _entries(section, value, here)
-        elif get_origin(field.annotation) is dict:
-            yield from _client_options(value, here)
-        else:
-            yield here, _value(field, value, here)
-
-
-def _pairs(given: Any, at: Name) -> Iterator[tuple[str, Any]]:
-    if not isinstance(given, dict | None):
-        raise UserError(f"setting {'.'.join(at) or 'file'}: expected lines of `name: value`")
-    for key, value in (given or {}).items():
-        yield str(key).strip().lower().replace("-", "_"), value
-
-
-def _section(field: FieldInfo) -> type[BaseModel] | None:
-    kind = field.annotation
-    return kind if isinstance(kind, type) and issubclass(kind, BaseModel) else None
-
-
-def _unknown(model: type[BaseModel], at: Name, name: str) -> UserError:
-    name = re.split(r"\W", name)[0]  # To YAML, `password:secret` without the space is all name.
-    close = [(*at, known) for known in get_close_matches(name, model.model_fields, n=1)]
-    close += [known for known, _ in every_setting() if known[-1] == name]  # It may be wrongly indented.
-    hint = f"did you mean {'.'.join(close[0])}?" if close else f"expected {', '.join(model.model_fields)}"
-    return UserError(f"unknown setting {'.'.join((*at, name))}; {hint}")
-
-
-def _value(field: FieldInfo, value: Any, name: Name) -> Any:
-    """Text stays text, for the model to convert, unless it is a list, a keyword or a path."""
-    kind = field.annotation
-    if not isinstance(value, str):
-        return value
-    if get_origin(kind) is tuple:
-        if value.lstrip().startswith("["):
-            return parse_yaml(value, f"setting {'.'.join(name)}")
-        return [item.strip() for item in value.split(",") if item.strip()]
-    if get_origin(kind) is Literal:
-        return {word.lower(): word for word in get_args(kind)}.get(value.lower(), value)
-    if Path in (kind, *get_args(kind)):
-        # Unlike Path's, this leaves the name of an unknown user as it is.
-        return os.path.expanduser(value) or None  # noqa: PTH111
-    return str(value)
-
-
-def _client_options(given: Any, at: Name) -> Iterator[tuple[Name, Any]]:
-    """These have no model, so YAML decides their types."""
-    if isinstance(given, str):
-        given = parse_yaml(given, f"setting {'.'.join(at)}")
-    for key, value in _pairs(given, at):
-        name = key.replace(".", "_")  # As Kafka's own manual spells them.
-        if not name.isidentifier():
-            raise UserError(f"setting {'.'.join(at)}: expected lines of `name: value`")
-        is_text = isinstance(value, str) and name.endswith(("password", "username", "_id", "_name"))
-        yield (*at, name), str(value) if is_text else typed(value)
+def _without_empty(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _without_empty(value) if isinstance(value, dict) else value
+        for name, value in values.items()
+        if value is not None
+    }

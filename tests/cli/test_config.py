@@ -76,6 +76,25 @@ def test_flags_beat_variables_which_beat_the_file(load):
     assert window.clock_skew == Settings().window.clock_skew
 
 
+def test_only_loading_reads_variables_and_it_tells_what_was_set(load):
+    settings = load("state.accept_gap: true", HTTP__PORT="1", STATE__DIR="", LOG="not a section")
+    assert (settings.http.port, Settings().http.port) == (1, 9464)
+    assert settings.state.model_fields_set == {"accept_gap"}
+
+
+@pytest.mark.parametrize(
+    ("variable", "meant"), [("KAFAK__GROUP_ID", "kafka"), ("KAFKA__TOPICS__INPT", "kafka.topics.input")]
+)
+def test_a_misspelled_variable_gets_a_hint(load, variable, meant):
+    with pytest.raises(UserError, match=f"did you mean {meant}[?]"):
+        load(**{variable: "a"})
+
+
+def test_an_option_of_its_own_beats_the_same_one_among_several(load):
+    settings = load(KAFKA__OPTIONS__RETRIES="2", KAFKA__OPTIONS="{retries: 1, linger_ms: 7}")
+    assert settings.kafka.options == {"retries": 2, "linger_ms": 7}
+
+
 def test_a_variable_names_the_file_unless_the_flag_does(load):
     assert load("log.level: error", CONFIG=str(SHIPPED)).estimation.compare == ()
     assert load_settings().estimation.compare[0] == "em-multif"

@@ -1,7 +1,7 @@
 import pytest
 
 from docs.generate import PAGES
-from streamtd.backends.config import every_setting
+from streamtd.backends.config_spelling import every_setting
 from streamtd.verdicts.model import Verdict
 from tests.deploy.tools import ROOT
 
