@@ -30,9 +30,13 @@ def carried_over(
     earlier_ids: NDArray[Any], earlier: NDArray[Any], ids: NDArray[Any], fresh: NDArray[Any] | float
 ) -> NDArray[Any]:
     """A new array with the `earlier` value of each of `ids`, or `fresh`. Ids run along the last axis."""
-    if not len(earlier_ids):
-        return np.full((*earlier.shape[:-1], len(ids)), fresh)
-    positions = positions_in(earlier_ids, ids)
+    return taken(earlier, positions_in(earlier_ids, ids), fresh)
+
+
+def taken(earlier: NDArray[Any], positions: NDArray[Any], fresh: NDArray[Any] | float) -> NDArray[Any]:
+    """A new array with the `earlier` value at each of `positions` along the last axis, or `fresh` at NEW."""
+    if not earlier.shape[-1]:
+        return np.full((*earlier.shape[:-1], len(positions)), fresh)
     return np.where(positions == NEW, fresh, earlier.take(positions, axis=-1))
 
 

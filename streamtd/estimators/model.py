@@ -91,3 +91,5 @@ class Result:
     parts: dict[str, Floats] = field(default_factory=dict)  # Log-odds that add up to `probability`.
     thin: NDArray[np.bool_] | None = None  # Per assertion: too little evidence for a verdict either way.
     record: Floats | None = None  # Assertions × 2: the true and false mass a supporter's history gains.
+    # What `calibrated.update` needs of this fit, or None if there can be no interim update. It is never stored.
+    basis: object | None = None

@@ -6,17 +6,17 @@ docs/model.md states the model, `model` has its steps in order, and `parameters`
 from collections.abc import Collection
 
 import numpy as np
-from scipy.special import expit, logit
 
+from streamtd.estimators.calibrated import terms
 from streamtd.estimators.calibrated.crowd import Positions
+from streamtd.estimators.calibrated.interim import update
 from streamtd.estimators.calibrated.model import estimate
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.reliability import reliabilities, reliability_interval
 from streamtd.estimators.model import Evidence, Floats, Options, Result
 
-__all__ = ["fit", "reliabilities", "reliability_interval", "source_weights"]
+__all__ = ["fit", "reliabilities", "reliability_interval", "source_weights", "update"]
 
-_PARTS = ("prior", "sources", "corroboration", "features", "disputes", "wording")
 _DEFAULTS = Parameters()
 
 
@@ -28,13 +28,8 @@ def fit(
     without: Collection[str] = (),
 ) -> Result:
     found = estimate(evidence, warm_start.state if warm_start else {}, options, parameters, without)
-    parts = {name: np.zeros(len(evidence.labels)) for name in _PARTS}
-    for signal, weight, origin in found.terms.values():
-        for name, values in signal.parts.items():
-            parts[name] += weight * (values - origin)
-    odds = np.sum(list(parts.values()), axis=0)
-    parts["label"] = np.nan_to_num((2 * evidence.labels - 1) * logit(parameters.labelled) - odds)
-    probability = expit(odds + parts["label"])
+    parts = terms.by_part(found.terms, len(evidence.labels))
+    probability, parts = terms.with_labels(parts, evidence.labels, parameters)
     return Result(
         probability,
         reliabilities(evidence, probability) if evidence.rates_sources else np.zeros(0),
@@ -44,6 +39,7 @@ def fit(
         parts=parts,
         thin=found.withheld,
         record=found.record,
+        basis=found.basis,
     )
 
 

@@ -47,6 +47,7 @@ class Crowd:
     assertion: Positions
     role: NDArray[np.uint8]
     positions: Positions  # Of each regular in the evidence.
+    sightings: NDArray[np.uint8]  # Of each source in the evidence: see `gather`.
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -59,8 +60,21 @@ class Crowd:
         return counts
 
 
-def gather(evidence: Evidence, known: Flags, chatter: Flags) -> Crowd:
-    """`known` marks the sources that have a record or a label. A report on `chatter` makes nobody a regular."""
+def known_sources(evidence: Evidence, by_history: Flags | bool = True) -> Flags:
+    """Those that have a label, and those among `by_history` that have a record."""
+    known: Flags = (evidence.past[:, 0] + evidence.past[:, 1] > 0) & by_history
+    if evidence.source_labels is not None:
+        known |= ~np.isnan(evidence.source_labels)
+    return known
+
+
+def gather(evidence: Evidence, known: Flags, earlier_sightings: NDArray[np.uint8] | None = None) -> Crowd:
+    """Count each assertion's reports by role, and list those of regulars.
+
+    A source is a regular from three sightings. Being `known` counts two, and so does a report, unless it is
+    on chatter. All its disputes together count one, or a brigade would only have to strike twice.
+    `earlier_sightings` were counted on more evidence than this, and no source gets fewer.
+    """
     # Not `take`, which would first widen each mark to eight bytes.
     role = np.frombuffer(bytearray(evidence.marks.tobytes()).translate(_ROLES), np.uint8)
     source, assertion = (
@@ -68,7 +82,10 @@ def gather(evidence: Evidence, known: Flags, chatter: Flags) -> Crowd:
     )
     counts, links = np.zeros((2, IGNORED, evidence.shape[1])), np.empty((3, len(source)), np.int32)
     sightings, numbers = known * np.uint8(2), np.full(len(known), -1, np.int32)
-    linked, regulars = _tally(source, assertion, role, chatter, sightings, numbers, counts, links)
+    _count_sightings(source, assertion, role, evidence.chatter, sightings)
+    if earlier_sightings is not None:
+        sightings = np.maximum(sightings, earlier_sightings).astype(np.uint8)
+    linked, regulars = _tally(source, assertion, role, evidence.chatter, sightings, numbers, counts, links)
     return Crowd(
         counts[0],
         counts[1],
@@ -77,7 +94,25 @@ def gather(evidence: Evidence, known: Flags, chatter: Flags) -> Crowd:
         links[1, :linked],
         role[:linked],
         links[2, :regulars],
+        sightings,
     )
+
+
+@compiled
+def _count_sightings(
+    source: Positions,
+    assertion: Positions,
+    role: NDArray[np.uint8],
+    chatter: Flags,
+    sightings: NDArray[np.uint8],
+) -> None:
+    for report in range(len(source)):
+        if chatter[assertion[report]]:
+            continue
+        if role[report] <= COMMENTER:
+            sightings[source[report]] = min(sightings[source[report]] + 2, 4)
+        elif role[report] != IGNORED:
+            sightings[source[report]] |= 1
 
 
 @compiled
@@ -91,18 +126,7 @@ def _tally(
     counts: Floats,
     links: Positions,
 ) -> tuple[int, int]:
-    """Fill `counts`, `links` and the regulars' `numbers`, and move the links' roles to the front of `role`.
-
-    A source is a regular from three `sightings`. A report counts two, but all its disputes together count one,
-    or a brigade would only have to strike twice.
-    """
-    for report in range(len(source)):
-        if chatter[assertion[report]]:
-            continue
-        if role[report] <= COMMENTER:
-            sightings[source[report]] = min(sightings[source[report]] + 2, 4)
-        elif role[report] != IGNORED:
-            sightings[source[report]] |= 1
+    """Fill `counts`, `links` and the regulars' `numbers`, and move the links' roles to the front of `role`."""
     linked = regulars = 0
     for report in range(len(source)):
         who, kind = source[report], role[report]

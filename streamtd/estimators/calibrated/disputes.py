@@ -31,11 +31,30 @@ class Habits(NamedTuple):
     share: float  # Of assertions that are challenged.
 
 
-def voices(counts: Floats, parameters: Parameters) -> Floats:
-    """From roles × assertions to 2 × assertions: the voices against, and those that raised no doubt."""
-    against = counts[DENIER] + parameters.doubt * counts[DOUBTER]
+class Hearing(NamedTuple):
+    """For each assertion, what its disputes are judged on."""
+
+    voices: Floats  # 2 × assertions: the voices against, and those that raised no doubt.
+    new_critics: Floats  # Of the voices against: those of strangers,
+    known_critics: Floats  # and those of regulars.
+    witnesses: Floats
+
+
+class UsualStrangers(NamedTuple):
+    """How many strangers there usually are to a regular among critics."""
+
+    overall: float
+    beside_each: Floats  # For each assertion, with its own critics left out.
+
+
+def hear(crowd: Crowd, parameters: Parameters) -> Hearing:
+    counts = crowd.everyone
     calm = counts[:ECHOER].sum(axis=0) - (1 - parameters.repost) * counts[REPOSTER]
-    return np.array([against, calm])
+    everyone, new, known = (
+        group[DENIER] + parameters.doubt * group[DOUBTER]
+        for group in (counts, crowd.strangers, crowd.regulars)
+    )
+    return Hearing(np.array([everyone, calm]), new, known, crowd.witnesses)
 
 
 def _likelihood(heard: Floats, means: Floats, parameters: Parameters) -> Floats:
@@ -87,26 +106,32 @@ def judge(heard: Floats, habits: Habits, parameters: Parameters) -> Floats:
     return bounded
 
 
-def credence(crowd: Crowd, counted: Flags, parameters: Parameters) -> Floats:
+def usual_strangers(hearing: Hearing, counted: Flags) -> UsualStrangers:
+    """Each assertion that is `counted` has at most one vote on what is usual."""
+    new, known = hearing.new_critics, hearing.known_critics
+    new_share, known_share = np.array([new, known]) * counted / (new + known + 1)
+    all_new, all_known = new_share.sum(), known_share.sum()
+    return UsualStrangers(
+        (all_new + 1) / (all_known + 1), (all_new - new_share + 1) / (all_known - known_share + 1)
+    )
+
+
+def credence(hearing: Hearing, usual: Floats, parameters: Parameters) -> Floats:
     """From 0 to 1: how far the strangers among each assertion's critics are believed.
 
-    Not at all against several witnesses, and less as they outnumber the regulars by more than critics usually do.
+    Not at all against several witnesses, and less as they outnumber the regulars by more than is `usual`.
     """
-    new, known = (voices(counts, parameters)[0] for counts in (crowd.strangers, crowd.regulars))
-    # Each other assertion that is `counted` has at most one vote on what is usual.
-    new_share, known_share = np.array([new, known]) * counted / (new + known + 1)
-    usual = (new_share.sum() - new_share + 1) / (known_share.sum() - known_share + 1)
+    new, known = hearing.new_critics, hearing.known_critics
     likely = parameters.surprise * np.minimum(usual, parameters.most_strangers) * (known + 1)
-    unopposed = np.interp(crowd.witnesses, [1, parameters.enough_witnesses], [1, 0])
+    unopposed = np.interp(hearing.witnesses, [1, parameters.enough_witnesses], [1, 0])
     believed: Floats = unopposed * (likely / np.maximum(new, likely)) ** 2
     return believed
 
 
-def disputed(crowd: Crowd, counted: Flags, habits: Habits, parameters: Parameters) -> Floats:
+def disputed(hearing: Hearing, usual: Floats, habits: Habits, parameters: Parameters) -> Floats:
     """Critics who are not believed make a claim lean false, and no more."""
-    everyone = voices(crowd.everyone, parameters)
-    by_all = judge(everyone, habits, parameters)
-    by_regulars = judge(np.array([voices(crowd.regulars, parameters)[0], everyone[1]]), habits, parameters)
+    by_all = judge(hearing.voices, habits, parameters)
+    by_regulars = judge(np.array([hearing.known_critics, hearing.voices[1]]), habits, parameters)
     unbelieved = np.maximum(by_all, np.minimum(by_regulars, -parameters.lean))
-    believed = credence(crowd, counted, parameters)
+    believed = credence(hearing, usual, parameters)
     return believed * by_all + (1 - believed) * unbelieved

@@ -8,9 +8,9 @@ from streamtd.estimators.calibrated import records, weights
 from streamtd.estimators.calibrated.memory import Earlier, Memory, State
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.signals import NAMES, Signal
-from streamtd.estimators.calibrated.weights import Prior
+from streamtd.estimators.calibrated.weights import Prior, Weights
 from streamtd.estimators.calibrated.wording import Words, by_wording
-from streamtd.estimators.model import Evidence, Floats, Options
+from streamtd.estimators.model import Evidence, Options
 
 
 class Lessons:
@@ -43,20 +43,20 @@ class Lessons:
             self._old["wording"] = remembered  # Later labels may be in like words.
         return Signal({"wording": present}, Prior(parameters.unearned, parameters.wide, 0))
 
-    def teach(self, signals: Mapping[str, Signal], options: Options) -> tuple[Floats, Floats, Floats]:
-        """Each signal's origin, and how far labels move its weight; and each assertion's belief in that."""
-        values = np.column_stack([signal.values for signal in signals.values()])
-        for name, column in zip(signals, values.T, strict=True):
-            self._new[name] = column[self._labelled]
+    def teach(self, signals: Mapping[str, Signal], options: Options) -> Weights:
+        priors, caution = [signal.prior for signal in signals.values()], self._parameters.caution
+        defaults = np.array([prior.mean for prior in priors], np.float64)
+        if not len(self.labels):
+            return Weights(tuple(signals), defaults, np.zeros(len(signals)), None, caution)
+        for name, signal in signals.items():
+            self._new[name] = signal.values[self._labelled]
         examples = np.column_stack([np.append(self._old[name], self._new[name]) for name in signals]).astype(
             np.float64
         )
-        priors = [signal.prior for signal in signals.values()]
         # One with no default is measured from its mean, so that it has no say in the share that is true.
         origins = examples.mean(axis=0) * [prior.mean == 0 and prior.least == -np.inf for prior in priors]
         posterior = weights.learn(priors, examples - origins, self.labels, options)
-        moves, values = posterior.mode - [prior.mean for prior in priors], values - origins
-        return origins, moves, weights.assurance(values @ moves, values, posterior, self._parameters.caution)
+        return Weights(tuple(signals), defaults, origins, posterior, caution)
 
     def state(self) -> State:
         return self._memory.with_rows(self._new)

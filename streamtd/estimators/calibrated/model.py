@@ -1,33 +1,36 @@
 """The model's steps in order. The equations are numbered as in docs/model.md."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from numpy.typing import NDArray
+from scipy.special import expit
 
 from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.calibrated import disputes, panel, records, signals
-from streamtd.estimators.calibrated.crowd import Crowd, Flags, gather
+from streamtd.estimators.calibrated.crowd import Crowd, Flags, gather, known_sources
 from streamtd.estimators.calibrated.lessons import Lessons
 from streamtd.estimators.calibrated.memory import Earlier, Memory, State
 from streamtd.estimators.calibrated.parameters import Parameters
-from streamtd.estimators.calibrated.signals import Signal, at_face_value
+from streamtd.estimators.calibrated.signals import at_face_value
+from streamtd.estimators.calibrated.terms import Term, restraint, total, weighted, withheld
+from streamtd.estimators.calibrated.weights import Weights
 from streamtd.estimators.model import Evidence, Floats, Options
 
 _CROWD = np.dtype([("voices", "<f4", (2,))])
 
 
-class Term(NamedTuple):
-    """A signal and what it counts for."""
+class Basis(NamedTuple):
+    """What an interim update needs of a full fit: a byte for each source, and three figures for each assertion."""
 
-    signal: Signal
-    weight: Floats  # For each assertion.
-    origin: float = 0
-
-    @property
-    def odds(self) -> Floats:
-        return self.weight * (self.signal.values - self.origin)
+    parameters: Parameters
+    habits: disputes.Habits | None  # None if nobody has disputed anything.
+    weights: Weights
+    sightings: NDArray[np.uint8]  # Of each source, which tell the regulars.
+    usual_strangers: disputes.UsualStrangers
+    dispute_weight: Floats  # Before the restraint.
+    restraint: Floats
 
 
 class Estimate(NamedTuple):
@@ -37,6 +40,7 @@ class Estimate(NamedTuple):
     record: Floats
     state: State
     panel: panel.Panel | None
+    basis: Basis | None
 
 
 def estimate(
@@ -48,13 +52,14 @@ def estimate(
 ) -> Estimate:
     """`without` names signals to leave out, to see what each adds."""
     past, checkable = evidence.past, ~evidence.chatter
-    known = past[:, 0] + past[:, 1] > 0
-    if evidence.source_labels is not None:
-        known |= ~np.isnan(evidence.source_labels)
-    crowd, lessons = gather(evidence, known, evidence.chatter), Lessons(evidence, earlier, parameters)
+    crowd, lessons = gather(evidence, known_sources(evidence)), Lessons(evidence, earlier, parameters)
 
     # Equations 1 to 4: what the crowd says by itself.
-    disputed, expired, state = _hear_disputes(evidence, crowd, earlier, parameters)
+    hearing = disputes.hear(crowd, parameters)
+    habits, expired, state = _learn_habits(evidence, hearing.voices, earlier, parameters)
+    usual, disputed = disputes.usual_strangers(hearing, checkable), np.zeros(len(checkable))
+    if habits is not None:
+        disputed = disputes.disputed(hearing, usual.beside_each, habits, parameters)
     found = None if "panel" in without else _consult_panel(evidence, crowd, earlier, options, parameters)
     voting, unpanelled = (found.votes, 1 - found.votes - found.claims) if found else (0, 1)
     disputed *= (1 - voting) * ("disputes" not in without)
@@ -78,47 +83,30 @@ def estimate(
     present = {name: signal for name, signal in present.items() if name not in without}
 
     # Equations 7 and 8: the weights, and a second look at sources once labels have had their say.
-    terms = {
-        name: Term(signal, np.full(len(checkable), signal.prior.mean)) for name, signal in present.items()
-    }
-    if len(lessons.labels):
-        origins, moves, believed = lessons.teach(present, options)
-        for (name, term), origin, move in zip(terms.items(), origins, moves, strict=True):
-            terms[name] = Term(term.signal, term.weight + believed * move, origin)
-        taught = sum(move for name, move in zip(present, moves, strict=True) if name in signals.TRUST)
-        if taught > 0 and "second_look" not in without:
-            belief = evidence.as_labelled(expit(_total(terms)))
-            mass = np.column_stack([belief, 1 - belief]) * checkable[:, None]
-            heard = len(lessons.labels) / (len(lessons.labels) + parameters.half_earned)
-            weight = np.full(len(belief), parameters.second_look * min(taught, parameters.strongest) * heard)
-            terms["second_look"] = Term(
-                signals.second_look(crowd, mass, cases, unpanelled, parameters), weight
-            )
+    weights = lessons.teach(present, options)
+    terms = weighted(present, weights)
+    taught = sum(move for name, move in zip(present, weights.moves, strict=True) if name in signals.TRUST)
+    if taught > 0 and "second_look" not in without:
+        belief = evidence.as_labelled(expit(total(terms)))
+        mass = np.column_stack([belief, 1 - belief]) * checkable[:, None]
+        heard = len(lessons.labels) / (len(lessons.labels) + parameters.half_earned)
+        weight = np.full(len(belief), parameters.second_look * min(taught, parameters.strongest) * heard)
+        terms["second_look"] = Term(signals.second_look(crowd, mass, cases, unpanelled, parameters), weight)
 
-    few = crowd.everyone.sum(axis=0) < parameters.fewest_voices
-    withheld = (few & np.isnan(evidence.labels)) | evidence.chatter
-    scale = _restraint(_total(terms), np.where(withheld, parameters.lean, logit(parameters.labelled)))
+    no_verdict = withheld(evidence, crowd, parameters)
+    scale, basis = restraint(total(terms), no_verdict, parameters), None
+    if not found and not without:  # In a panel, every report bears on every assertion.
+        dispute_weight = terms["disputes"].weight.copy()  # A view would keep every signal's weights.
+        basis = Basis(parameters, habits, weights, crowd.sightings, usual, dispute_weight, scale)
     terms = {name: term._replace(weight=term.weight * scale) for name, term in terms.items()}
-    return Estimate(crowd, terms, withheld, record, state | lessons.state(), found)
+    return Estimate(crowd, terms, no_verdict, record, state | lessons.state(), found, basis)
 
 
-def _total(terms: Mapping[str, Term]) -> Floats:
-    odds: Floats = np.sum([term.odds for term in terms.values()], axis=0)
-    return odds
-
-
-def _restraint(odds: Floats, most: Floats) -> Floats:
-    """The factor that levels `odds` off at `most`."""
-    size = np.abs(odds) / most
-    return np.divide(np.tanh(size), size, out=np.ones(len(size)), where=size > 0)
-
-
-def _hear_disputes(
-    evidence: Evidence, crowd: Crowd, earlier: Earlier, parameters: Parameters
-) -> tuple[Floats, float, State]:
-    """Each assertion's log-odds, how many expired ones the crowd settled, and what to remember."""
-    heard, checkable = disputes.voices(crowd.everyone, parameters), ~evidence.chatter
-    telling = (heard.sum(axis=0) >= 1) & checkable
+def _learn_habits(
+    evidence: Evidence, heard: Floats, earlier: Earlier, parameters: Parameters
+) -> tuple[disputes.Habits | None, float, State]:
+    """The scope's habits, how many expired assertions the crowd settled, and what to remember."""
+    telling = (heard.sum(axis=0) >= 1) & ~evidence.chatter
     memory = Memory("crowds", _CROWD, parameters.remembered, earlier, evidence.assertion_ids, telling)
     rows, expired = (
         np.empty(np.count_nonzero(telling), _CROWD),
@@ -127,10 +115,10 @@ def _hear_disputes(
     rows["voices"] = heard.T[telling]
     crowds = np.concatenate([expired, rows["voices"].T], axis=1)
     if not crowds[0].any():
-        return np.zeros(len(telling)), 0, memory.with_rows(rows)
+        return None, 0, memory.with_rows(rows)
     habits = disputes.learn(crowds, parameters)
     settled = records.count_settled(disputes.judge(expired, habits, parameters), parameters)
-    return disputes.disputed(crowd, checkable, habits, parameters), settled, memory.with_rows(rows)
+    return habits, settled, memory.with_rows(rows)
 
 
 def _consult_panel(

@@ -22,6 +22,36 @@ class Posterior(NamedTuple):
     covariance: Floats
 
 
+class Weights(NamedTuple):
+    """What a scope's labels have taught. The arrays have a figure for each signal."""
+
+    names: tuple[str, ...]
+    defaults: Floats
+    origins: Floats  # What a signal is measured from.
+    posterior: Posterior | None  # None without labels.
+    caution: float
+
+    @property
+    def moves(self) -> Floats:
+        """How far labels have moved each weight from its default."""
+        return np.zeros(len(self.names)) if self.posterior is None else self.posterior.mode - self.defaults
+
+    def for_assertions(self, values: Floats) -> Floats:
+        """Equation 7. Both `values` and the weights are assertions × signals.
+
+        Of what labels have taught of an assertion, that takes off `caution` deviations far from zero, and
+        nearly all near zero.
+        """
+        if self.posterior is None:
+            return np.broadcast_to(self.defaults, values.shape)
+        values = values - self.origins
+        taught = np.abs(values @ self.moves)
+        deviation = np.sqrt(((values @ self.posterior.covariance) * values).sum(axis=1))
+        believed = taught / (taught + self.caution * deviation)
+        weights: Floats = self.defaults + np.outer(believed, self.moves)
+        return weights
+
+
 def learn(priors: list[Prior], values: Floats, labels: Floats, options: Options) -> Posterior:
     """Laplace's approximation. `values` are labelled assertions × signals, each made without its own label."""
     mean, deviation, least, most = np.array(priors).T
@@ -37,13 +67,3 @@ def learn(priors: list[Prior], values: Floats, labels: Floats, options: Options)
         if np.abs(step).max() <= options.tolerance:
             break
     return Posterior(weights, np.linalg.inv(curvature))
-
-
-def assurance(taught: Floats, values: Floats, posterior: Posterior, caution: float) -> Floats:
-    """From 0 to 1: the share of what labels have `taught` of each assertion that is believed.
-
-    Far from zero that takes off `caution` deviations, and near zero nearly all.
-    """
-    deviation = np.sqrt(((values @ posterior.covariance) * values).sum(axis=1))
-    share: Floats = np.abs(taught) / (np.abs(taught) + caution * deviation)
-    return share
