@@ -1,6 +1,7 @@
 """Write the references of settings and metrics from the code. Run by `make docs`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
@@ -62,6 +63,7 @@ On Linux there are also the usual process metrics, such as `streamtd_process_cpu
 
 _UNITS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+_MOST_LABELS = 10
 _SUFFIXES = {"counter": "_total", "info": "_info"}
 
 
@@ -84,8 +86,18 @@ def metrics_page() -> str:
         if isinstance(metric, MetricWrapperBase):
             (family,) = metric.describe()
             name = family.name + _SUFFIXES.get(family.type, "")
-            rows.append((_code([name]), family.type, _code(metric._labelnames), family.documentation))
+            rows.append((_code([name]), family.type, _code(_label_names(metric)), family.documentation))
     return "\n".join([NOTICE + "\n", METRICS, _table(("Metric", "Type", "Labels", "Meaning"), rows), PROCESS])
+
+
+def _label_names(metric: MetricWrapperBase) -> Iterable[str]:
+    """They show only on a series, which a metric makes when it is given the right number of values."""
+    for count in range(1, _MOST_LABELS + 1):
+        with suppress(ValueError):
+            metric.labels(*[""] * count)
+            (family,) = metric.collect()
+            return [name for name in family.samples[0].labels if name != "le"]
+    return ()
 
 
 def _default(field: FieldInfo) -> str:
