@@ -1,4 +1,4 @@
-"""The one way loops are compiled."""
+"""The one way loops are compiled. With NUMBA_DISABLE_JIT=1 they run as Python instead."""
 
 import logging
 import os
@@ -14,17 +14,22 @@ from numba.core import event
 from numba.extending import register_jitable
 from xxhash import xxh3_64
 
+from streamtd.core import interpreted
+
 log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Loops are handed their arrays and allocate none, so they can do without reference counting (`_nrt`).
+# numba has no public way to say so. Hence pyproject.toml bounds its version, and a test notices a change.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parents[1]
 
 
 def compiled(function: Function) -> Function:
     """Compile on first call and cache on disk. The GIL is released, so a fit never stalls polling."""
+    if numba.config.DISABLE_JIT:
+        return interpreted.kernel(function)
     folder = _cache_folder(function.__module__.split(".")[1])
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
@@ -35,6 +40,8 @@ def compiled(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """For a function that only compiled ones call. It is inlined, and gets no entry from Python."""
+    if numba.config.DISABLE_JIT:
+        return interpreted.helper(function)
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
