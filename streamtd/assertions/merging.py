@@ -13,7 +13,8 @@ from streamtd.assertions.reader import Reader
 from streamtd.assertions.readings import NEGATED, REFUTES, Rows
 from streamtd.assertions.rules import UNRELATED, stance_towards, swaps_a_word
 from streamtd.assertions.settings import AssertionSettings
-from streamtd.assertions.similarity import COSINE, new_shared, overlap
+from streamtd.assertions.similarity import COSINE, Shared, new_shared, overlap
+from streamtd.core.compiled import compiled
 from streamtd.core.marks import DENY, SUPPORT
 
 Vectors = NDArray[np.float32]
@@ -124,12 +125,16 @@ class SemanticMerger:
                 return
 
 
-def _stance(older: _Claim, younger: _Claim) -> int:
-    shared = new_shared()
-    similarity, *_ = overlap(older.tokens, younger.tokens, shared, COSINE)
-    if similarity >= _SAME_SENTENCE and swaps_a_word(older.tokens, younger.tokens, shared):
+@compiled
+def _apply_rules(claim: Rows, claim_refutes: int, post: Rows, post_refutes: int, shared: Shared) -> int:
+    if overlap(claim, post, shared, COSINE)[0] >= _SAME_SENTENCE and swaps_a_word(claim, post, shared):
         return UNRELATED
-    stance = stance_towards(older.tokens, older.refutes, younger.tokens, younger.refutes, shared)
+    return stance_towards(claim, claim_refutes, post, post_refutes, shared)
+
+
+def _stance(older: _Claim, younger: _Claim) -> int:
+    """How the younger claim stands towards the older, by the rules on their words."""
+    stance = _apply_rules(older.tokens, older.refutes, younger.tokens, younger.refutes, new_shared())
     # Embeddings all but ignore negation, so one that the shared words don't account for is a risk.
     negative = [
         claim.refutes == REFUTES or (claim.tokens["flags"] & NEGATED).any() for claim in (older, younger)

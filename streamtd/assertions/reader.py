@@ -83,7 +83,7 @@ def _only_asks(signature: Rows) -> bool:
 
 
 @compiled
-def _read(work: _Work, lexicon: Lexicon, models: Models, stems: View, most_stems: int, used: int) -> int:
+def _read_pass(work: _Work, lexicon: Lexicon, models: Models, stems: View, most_stems: int, used: int) -> int:
     """Read the texts whose step is _READ, or leave them for another pass. Returns the tokens now in use."""
     points, bounds, tasks, letters, words, votes, features, stride, rows, tokens = work
     for position in range(len(tasks)):
@@ -184,6 +184,7 @@ class Reader:
         tags: NDArray[np.bytes_] | bytes,
         stride: int,
     ) -> tuple[Readings, _Work]:
+        """Each text's language, cue, claim score and signature. Between passes, libraries stem and guess."""
         points, bounds = self._alphabet.encode(texts)
         lengths = np.diff(bounds)
         longest = int(lengths.max(initial=0))
@@ -207,7 +208,7 @@ class Reader:
         with self._stems_lock:
             self._stems.forget_if_full()
             while tasks["step"].any():
-                used = _read(
+                used = _read_pass(
                     work, self._lexicon, self._models, *self._stems.memory(_ROOM_FOR_STEMS + longest), used
                 )
                 self._stems.learn(points)

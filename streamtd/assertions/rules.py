@@ -20,7 +20,7 @@ from streamtd.assertions.readings import (
     Rows,
 )
 from streamtd.assertions.similarity import Shared
-from streamtd.core.compiled import compiled, inner
+from streamtd.core.compiled import inner
 from streamtd.core.marks import DENY, DOUBT, SUPPORT
 
 UNRELATED = 0
@@ -158,7 +158,7 @@ def _gap(tokens: Rows, shared: Shared, start: int) -> tuple[int, int, int, int]:
     return last if last - start < longest else -1, flags, preceding, following
 
 
-@compiled
+@inner
 def swaps_a_word(left: Rows, right: Rows, shared: Shared) -> bool:
     """Whether the two put different words in one spot. Often that is the only sign of another place,
     person or outcome."""
@@ -199,7 +199,7 @@ def _tell_of_different_things(claim: Rows, post: Rows, ours: int, theirs: int) -
     return ours & placelike != 0 and theirs & placelike != 0
 
 
-@compiled
+@inner
 def stance_towards(claim: Rows, claim_refutes: int, post: Rows, post_refutes: int, shared: Shared) -> int:
     """How a post stands towards a similar claim: SUPPORT, DENY, DOUBT or UNRELATED."""
     ours, theirs = _survey(claim, shared[0]), _survey(post, shared[1])

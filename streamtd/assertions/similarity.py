@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.assertions.readings import ASIDE, MAX_TOKENS, PAIR, Rows
-from streamtd.core.compiled import compiled, inner
+from streamtd.core.compiled import inner
 
 COSINE, JACCARD = range(2)
 MEASURES = {"cosine": COSINE, "jaccard": JACCARD, "semantic": COSINE}
@@ -21,7 +21,7 @@ def new_shared() -> Shared:
     return np.empty((2, MAX_TOKENS), np.int16)
 
 
-@compiled
+@inner
 def overlap(left: Rows, right: Rows, shared: Shared, measure: int) -> tuple[float, float, bool]:
     """Mark the tokens in common. Returns the similarity, about how many words they share, and whether
     one has nothing else."""

@@ -109,6 +109,7 @@ class Hashed(NamedTuple):
 
 
 def hash_phrases(phrases: Sequence[str], alphabet: Alphabet, language: int, suffixes: Points) -> Hashed:
+    """Split each phrase as a text would be. Gives its words' hashes, their running hash, and its term."""
     points, bounds = alphabet.encode(phrases)
     letters, words = np.zeros(len(points), np.uint32), np.zeros(len(points), WORD)
     keys, ends, terms = (np.zeros(size, np.int64) for size in (len(points), len(bounds), len(phrases)))

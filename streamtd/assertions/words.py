@@ -20,7 +20,7 @@ from streamtd.assertions.letters import (
     Points,
 )
 from streamtd.assertions.readings import Rows
-from streamtd.core.compiled import compiled, inner
+from streamtd.core.compiled import inner
 
 WORD = np.dtype(
     [
@@ -72,7 +72,7 @@ _ANY_YEAR = 1  # The hash of every year, so that one listed phrase covers them a
 _RT, _MT, _VIA = (int.from_bytes(word) for word in (b"rt", b"mt", b"via"))
 
 
-@compiled
+@inner
 def mix(state: int, value: int) -> int:
     state = (state ^ value) * MULTIPLIER
     return state ^ ((state >> 32) & 0xFFFFFFFF)
@@ -110,7 +110,7 @@ def _markup(text: Points) -> int:
     return end if linked else 0
 
 
-@compiled
+@inner
 def split(text: Points, reaction: bool, letters: Points, words: Rows) -> tuple[int, int]:
     """Fill `words` and `letters`. Returns the number of words, and the findings.
 
