@@ -15,6 +15,7 @@ PARTS = (
     "rounds",
     "latency",
     "memory",
+    "idle",
     "commands",
 )
 NEED_DATA = ("clustering_speed", "estimator_speed")

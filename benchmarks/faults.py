@@ -18,8 +18,9 @@ from kafka.errors import KafkaError
 from xopen import xopen
 
 from benchmarks.services import services
+from streamtd.backends.broker.records import Outgoing
 from streamtd.backends.kafka.reading import follow
-from streamtd.backends.kafka.sending import Outgoing, send_all
+from streamtd.backends.kafka.sending import send_all
 from tests.conftest import QUICK
 from tests.harness.deployment import STREAMTD, Deployment, Worker, environment
 from tests.harness.faults import (

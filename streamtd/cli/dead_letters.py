@@ -4,9 +4,9 @@ import json
 import logging
 from argparse import Namespace
 
+from streamtd.backends.broker.letters import DEAD_LETTER_HEADERS
+from streamtd.backends.broker.records import Record, header
 from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.letters import DEAD_LETTER_HEADERS
-from streamtd.backends.kafka.reading import Record, header
 from streamtd.backends.kafka.replaying import SENT, DeadLetters
 from streamtd.settings import Settings
 

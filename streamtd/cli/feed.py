@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from streamtd.backends.broker.records import Outgoing
 from streamtd.backends.files import read_records
 from streamtd.backends.files.order import oldest_first, record_times
 from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.sending import Outgoing, send_all
+from streamtd.backends.kafka.sending import send_all
 from streamtd.backends.kafka.topics import ensure_topics
 from streamtd.cli.progress import progress_bar
 from streamtd.core.errors import UserError

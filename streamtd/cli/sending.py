@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from streamtd.backends.broker.records import Outgoing
+from streamtd.backends.broker.topics import Role
 from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.sending import Outgoing, send_all
-from streamtd.backends.kafka.topics import Role, ensure_topics
+from streamtd.backends.kafka.sending import send_all
+from streamtd.backends.kafka.topics import ensure_topics
 from streamtd.settings import Settings
 
 

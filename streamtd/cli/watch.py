@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
+from streamtd.backends.broker.verdicts import verdict_line
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.reading import follow
-from streamtd.backends.kafka.records import verdict_line
 from streamtd.backends.kafka.topics import ensure_topics
 from streamtd.cli.signals import stop_requests
 from streamtd.settings import Settings

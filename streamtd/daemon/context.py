@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.topics import Role, Topic
+from streamtd.backends.broker.protocols import Broker
+from streamtd.backends.broker.topics import Role, Topic
+from streamtd.backends.clock import Clock
 from streamtd.backends.toolkit import Toolkit
 from streamtd.daemon.health import Health
 from streamtd.daemon.metrics import Metrics
@@ -14,7 +15,8 @@ from streamtd.settings import Settings
 class Context:
     settings: Settings
     toolkit: Toolkit
-    clients: Clients
+    broker: Broker
+    clock: Clock
     topics: dict[Role, Topic]  # The Kafka probe keeps it current.
     metrics: Metrics
     health: Health

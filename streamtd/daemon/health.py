@@ -2,10 +2,11 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
+
+from streamtd.backends.clock import Clock
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +17,7 @@ _SLOW_SECONDS = 10  # A dependency that keeps a loop waiting this long is not us
 
 
 class Health:
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Clock) -> None:
         self._clock = clock
         # By thread. Each writes only its own entries, and readers copy.
         self._beats: dict[str, float] = {}
@@ -27,7 +28,7 @@ class Health:
 
     def beat(self) -> None:
         """This thread's loop has got somewhere."""
-        self._beats[_thread()] = self._clock()
+        self._beats[_thread()] = self._clock.monotonic()
 
     def note_failure(self, error: Exception) -> None:
         """A refusal is an answer, and a restart would not change it. Silence may be our own fault."""
@@ -37,7 +38,7 @@ class Health:
     def note_probe(self, dependency: str, problem: str | None) -> None:
         self._probed.add(dependency)
         if problem:
-            self._last_outage = self._clock()
+            self._last_outage = self._clock.monotonic()
         self.report(dependency, problem)
         self.beat()
 
@@ -53,7 +54,7 @@ class Health:
 
     @contextmanager
     def waiting_for(self, dependency: str) -> Iterator[None]:
-        self._waits[_thread()] = (dependency, self._clock())
+        self._waits[_thread()] = (dependency, self._clock.monotonic())
         try:
             yield
         finally:
@@ -76,7 +77,7 @@ class Health:
                         "paused until %s works again: %s", dependency, self._problems[dependency, _thread()]
                     )
                 failures += 1
-                time.sleep(min(1, 0.1 * failures))
+                self._clock.sleep(min(1, 0.1 * failures))
             else:
                 if failures:
                     log.info("%s works again", dependency)
@@ -84,7 +85,7 @@ class Health:
                 return value
 
     def stuck(self) -> list[str]:
-        now = self._clock()
+        now = self._clock.monotonic()
         return [
             f"{loop} is stuck"
             for loop, at in dict(self._beats).items()
@@ -93,7 +94,7 @@ class Health:
 
     def problems(self) -> dict[str, str]:
         """By dependency, or other subject."""
-        now = self._clock()
+        now = self._clock.monotonic()
         slow = {
             name: "no answer" for name, since in dict(self._waits).values() if now - since > _SLOW_SECONDS
         }

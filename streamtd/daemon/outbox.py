@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from streamtd.backends.kafka.sending import Outgoing
+from streamtd.backends.broker.records import Outgoing
 from streamtd.verdicts.model import Update
 
 _TRANSACTION_BYTES = 900_000  # So that none comes near its timeout.

@@ -3,21 +3,16 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from streamtd.backends.broker.groups import ingest_group, score_group
+from streamtd.backends.broker.topics import Role, TopicStatus
+from streamtd.backends.clock import wall_clock
 from streamtd.backends.http import PortInUseError, Response, page_at, serving
 from streamtd.backends.kafka import checks
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.deadlines import Client
-from streamtd.backends.kafka.groups import ingest_group, score_group
+from streamtd.backends.kafka.reading import KafkaOffsets
 from streamtd.backends.kafka.sending import transactional_id
-from streamtd.backends.kafka.topics import (
-    Role,
-    Sighting,
-    create,
-    look_up,
-    roles_in_use,
-    topic_configs,
-    wanted_topic,
-)
+from streamtd.backends.kafka.topics import create, look_up, roles_in_use, topic_configs, wanted_topic
 from streamtd.backends.redis.connection import connect, errors_explained, location
 from streamtd.backends.redis.embedded import require_writable, server_program
 from streamtd.backends.redis.store import RedisStore
@@ -34,7 +29,7 @@ class Preflight:
             raise UserError("--role score needs redis.url, since scorers hand their state to each other")
         self._settings, self._clients, self._starting = settings, clients, starting
         self._works = ["ingest", "score"] if role == "all" else [role]
-        self._sightings: dict[Role, Sighting] = {}
+        self._statuses: dict[Role, TopicStatus] = {}
         self.facts: list[str] = []
         self.warnings: list[str] = []
         self._problems: list[str] = []
@@ -50,7 +45,7 @@ class Preflight:
         if "score" in self._works:
             with self._noting_problems():
                 store = self._open_store(stack)
-                if store and self._sightings:
+                if store and self._statuses:
                     self._check_state(store)
         return store
 
@@ -68,7 +63,7 @@ class Preflight:
 
     @property
     def _internal_partitions(self) -> int:
-        topic = self._sightings["internal"].topic
+        topic = self._statuses["internal"].topic
         return topic.partitions if topic else self._settings.kafka.internal_partitions
 
     def _check_port(self) -> None:
@@ -85,9 +80,9 @@ class Preflight:
 
     def _check_topics(self, admin: Client) -> None:
         settings = self._settings
-        self._sightings = sightings = look_up(admin, settings, roles_in_use(settings))
+        self._statuses = statuses = look_up(admin, settings, roles_in_use(settings))
         self.facts.append(f"Kafka at {', '.join(settings.kafka.bootstrap_servers)}: connected")
-        for role, seen in sightings.items():
+        for role, seen in statuses.items():
             wanted = wanted_topic(settings, role)
             absent = "hidden from this user" if seen.hidden else "missing, and to be created"
             state = f"{seen.topic.partitions} partitions" if seen.topic else absent
@@ -98,11 +93,9 @@ class Preflight:
             elif seen.topic:
                 self.facts.append("    its settings were not checked, which needs DescribeConfigs")
         with self._noting_problems():
-            create(
-                admin, settings, [role for role, seen in sightings.items() if not seen.topic], pretend=True
-            )
+            create(admin, settings, [role for role, seen in statuses.items() if not seen.topic], pretend=True)
         for work in self._works:
-            self._problems += checks.missing_rights(sightings, work, settings)
+            self._problems += checks.missing_rights(statuses, work, settings)
 
     def _check_groups(self, admin: Client) -> None:
         kafka = self._settings.kafka
@@ -114,7 +107,7 @@ class Preflight:
             numbers = range(self._internal_partitions)
             identifiers = [transactional_id(groups["score"].name, number) for number in numbers]
             checks.require_transactions(self._clients, admin, identifiers)
-            self.warnings += checks.rights_for_a_rebuild(self._sightings, self._settings)
+            self.warnings += checks.rights_for_a_rebuild(self._statuses, self._settings)
 
     def _open_store(self, stack: ExitStack) -> Store | None:
         settings = self._settings
@@ -137,7 +130,7 @@ class Preflight:
 
     def _check_state(self, store: Store) -> None:
         settings = self._settings
-        if self._sightings["internal"].hidden:
+        if self._statuses["internal"].hidden:
             return
         layout_for(settings, self._internal_partitions).verify(store.layout())
         stored = [store.partition(number).peek() for number in range(self._internal_partitions)]
@@ -147,6 +140,6 @@ class Preflight:
         if topic:
             with self._clients.consumer() as consumer:
                 for number, checkpoint in enumerate(stored[: topic.partitions]):
-                    resume_point(settings, consumer, topic, number, checkpoint)
+                    resume_point(settings, KafkaOffsets(consumer), topic, number, checkpoint, wall_clock())
         elif any(checkpoint.sequence for checkpoint in stored) and not settings.state.accept_gap:
             raise replaced(settings.kafka.internal_topic)

@@ -3,10 +3,8 @@
 import logging
 import threading
 
-from kafka.errors import KafkaError
-
-from streamtd.backends.kafka.clients import describe
-from streamtd.backends.kafka.topics import Role, Sighting, look_up
+from streamtd.backends.broker.protocols import BrokerError
+from streamtd.backends.broker.topics import Role, TopicStatus
 from streamtd.backends.store import Store, StoreError, StoreUnreachableError
 from streamtd.daemon.context import Context
 from streamtd.daemon.resuming import replaced
@@ -18,24 +16,21 @@ _SECONDS = 1
 
 def probe_kafka(context: Context, stop: threading.Event) -> None:
     """Raises, and so stops the daemon, if the internal topic is replaced."""
-    clients, health = context.clients, context.health
+    health = context.health
     context.metrics.dependency_up.labels("kafka").set_function(lambda: "kafka" not in health.problems())
+    names = {role: topic.name for role, topic in context.topics.items()}
     while not stop.is_set():
         try:
-            with clients.admin() as admin:
-                while not stop.is_set():
-                    with health.waiting_for("kafka"):
-                        clients.learn_brokers(admin)
-                        sightings = look_up(admin, context.settings, context.topics)
-                    problems = [_follow_topic(context, role, seen) for role, seen in sightings.items()]
-                    health.note_probe("kafka", "; ".join(filter(None, problems)) or None)
-                    stop.wait(_SECONDS)
-        except KafkaError as error:
-            health.note_probe("kafka", describe(error))
-            stop.wait(_SECONDS)
+            with health.waiting_for("kafka"):
+                statuses = context.broker.describe(names.values())
+            problems = [_follow_topic(context, role, statuses[name]) for role, name in names.items()]
+            health.note_probe("kafka", "; ".join(filter(None, problems)) or None)
+        except BrokerError as error:
+            health.note_probe("kafka", str(error))
+        context.clock.sleep(_SECONDS)
 
 
-def _follow_topic(context: Context, role: Role, seen: Sighting) -> str | None:
+def _follow_topic(context: Context, role: Role, seen: TopicStatus) -> str | None:
     """Returns what keeps it from being used."""
     known = context.topics[role]
     if seen.topic is None:
@@ -64,4 +59,4 @@ def probe_redis(context: Context, store: Store, stop: threading.Event) -> None:
             if context.settings.redis.url is None and isinstance(error, StoreUnreachableError):
                 raise  # Nobody else would start the embedded server again.
             health.note_probe("redis", str(error))
-        stop.wait(_SECONDS)
+        context.clock.sleep(_SECONDS)

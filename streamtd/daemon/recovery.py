@@ -6,11 +6,9 @@ from itertools import islice
 
 import orjson
 
-from streamtd.backends.clock import wall_clock
-from streamtd.backends.kafka.reading import Record, header, read_to_end
-from streamtd.backends.kafka.records import verdict_line
-from streamtd.backends.kafka.sending import partition_of
-from streamtd.backends.kafka.topics import Role
+from streamtd.backends.broker.records import Record, header
+from streamtd.backends.broker.topics import Role, partition_of
+from streamtd.backends.broker.verdicts import verdict_line
 from streamtd.daemon.context import Context
 from streamtd.events.ids import parse_assertion_id
 from streamtd.pipeline.intake import single_lane
@@ -41,12 +39,12 @@ def standing_labels(context: Context, partition: int) -> Iterator[Batch]:
     while lot := list(islice(records, _LABELS_AT_ONCE)):
         scopes = [header(record, "scope") for record in lot]
         decoded = toolkit.decoder.decode_labels([record.value for record in lot], scopes)
-        for batch in single_lane(toolkit.reader, decoded, wall_clock()):
+        for batch in single_lane(toolkit.reader, decoded, context.clock.wall()):
             if partition_of(batch.scope, context.topics["internal"].partitions) == partition:
                 yield batch
 
 
 def _read(context: Context, role: Role) -> Iterator[Record]:
-    for record in read_to_end(context.clients, context.topics[role]):
+    for record in context.broker.read_to_end(context.topics[role]):
         context.health.beat()
         yield record

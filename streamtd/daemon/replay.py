@@ -2,11 +2,11 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import Empty, Queue
 
+from streamtd.backends.clock import Clock
 from streamtd.backends.files import Chunk
 from streamtd.backends.files.input import FileInput
 from streamtd.backends.store import Checkpoint, FencedError, Store, StoreError, layout_for
@@ -14,9 +14,9 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon.bookmark import Bookmark
 from streamtd.daemon.health import Health
-from streamtd.daemon.holdings import Harvest, Holdings
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.outbox import Outbox
+from streamtd.daemon.owned_scopes import Delta, OwnedScopes
 from streamtd.daemon.waiting_labels import warn_of_waiting_labels
 from streamtd.events.labels import Label
 from streamtd.verdicts.ledger import Pace
@@ -37,9 +37,11 @@ class Replay:
         emit: Callable[[list[Update]], None],
         metrics: Metrics,
         health: Health,
+        clock: Clock,
     ) -> None:
         self._toolkit, self._emit, self._metrics, self._health = toolkit, emit, metrics, health
-        self._holdings, self._files = Holdings(toolkit, metrics, 0), FileInput(toolkit)
+        self._clock = clock
+        self._scopes, self._files = OwnedScopes(toolkit, metrics, clock, 0), FileInput(toolkit)
         self._step = toolkit.settings.window.step.total_seconds()
         self._state = store.partition(0) if store else None
         self._stored = Checkpoint(0, 0, "", b"")
@@ -50,7 +52,7 @@ class Replay:
         if store and self._state:
             store.require(layout_for(toolkit.settings, None))
             self._stored = self._state.claim()[0]
-            self._holdings.load(self._state)
+            self._scopes.load(self._state)
             self._send(Outbox.unpack(self._stored.outbox).updates)
 
     def run(
@@ -64,7 +66,7 @@ class Replay:
         """`read` starts the input. Unless it is `live`, it may be called twice and rounds follow only the events."""
         self._bookmark, chunks = (Bookmark(), read()) if live else Bookmark.resume(read, self._stored)
         for batch in self._files.label_batches(labels):
-            scope = self._holdings.touch(batch.scope)
+            scope = self._scopes.modify(batch.scope)
             events = scope.pacing.events  # They come again at each start, and must not shift the rounds.
             scope.add(batch, partial(self._score, batch.scope, "replay"))
             scope.pacing.events = events
@@ -81,7 +83,7 @@ class Replay:
         self._files.finish()
 
     def log_summary(self) -> None:
-        for scope in self._holdings.scopes.values():
+        for scope in self._scopes:
             warn_of_waiting_labels(scope)
         self._files.log_summary(self._late)
 
@@ -91,19 +93,19 @@ class Replay:
             self._health.beat()
             if chunk:
                 self._take(name, chunk)
-            elif time.monotonic() - last_live_round >= self._step and self._score_waiting("live"):
-                last_live_round = time.monotonic()
-            if self._holdings.touched and time.monotonic() >= self._next_commit:
+            elif self._clock.monotonic() - last_live_round >= self._step and self._score_waiting("live"):
+                last_live_round = self._clock.monotonic()
+            if self._scopes.has_changes and self._clock.monotonic() >= self._next_commit:
                 self._commit()
-            elif not chunk and time.monotonic() >= self._next_commit + _IDLE_SECONDS:
-                self._next_commit = time.monotonic()
-                self._holdings.report(Harvest())  # Some warnings fall due while the pipe is quiet.
+            elif not chunk and self._clock.monotonic() >= self._next_commit + _IDLE_SECONDS:
+                self._next_commit = self._clock.monotonic()
+                self._scopes.report(Delta())  # Some warnings fall due while the pipe is quiet.
             if stop.is_set():
                 return
 
     def _take(self, name: str, chunk: Chunk) -> None:
         skipped, rejected = self._files.skipped, self._files.rejected
-        self._unscored_since = self._unscored_since or time.monotonic()
+        self._unscored_since = self._unscored_since or self._clock.monotonic()
         for batch in self._files.decode(name, chunk):
             self._add(batch)
         self._metrics.events.labels("skipped").inc(self._files.skipped - skipped)
@@ -112,23 +114,23 @@ class Replay:
             self._bookmark.advance(chunk.records)
 
     def _add(self, batch: Batch) -> None:
-        if self._holdings.has_room_for(batch.scope):
-            self._holdings.touch(batch.scope).add(
+        if self._scopes.has_room_for(batch.scope):
+            self._scopes.modify(batch.scope).add(
                 batch, partial(self._score, batch.scope, "replay"), paced=True
             )
         else:
             self._files.refuse_scope(batch)
 
     def _score(self, name: str, pace: Pace) -> None:
-        round_ = self._holdings.touch(name).run_round(pace)
-        self._holdings.note_round(round_)
-        self._holdings.note_comparisons(round_)
+        round_ = self._scopes.modify(name).run_round(pace)
+        self._scopes.note_round(round_)
+        self._scopes.note_comparisons(round_)
         if self._unscored_since:
-            self._metrics.latency.observe(time.monotonic() - self._unscored_since)
+            self._metrics.latency.observe(self._clock.monotonic() - self._unscored_since)
             self._unscored_since = None
 
     def _score_waiting(self, pace: Pace) -> bool:
-        waiting = [name for name, scope in self._holdings.scopes.items() if scope.needs_round]
+        waiting = self._scopes.needing_round()
         for name in waiting:
             self._score(name, pace)
         return bool(waiting)
@@ -140,27 +142,29 @@ class Replay:
 
     def _commit(self) -> None:
         """Stored first, then printed, so a revision that was printed is never made again with other content."""
-        started = time.monotonic()
-        harvest = self._holdings.harvest(with_state=self._state is not None)
+        started = self._clock.monotonic()
+        delta = self._scopes.take_delta(with_state=self._state is not None)
         if self._state:
-            outbox = Outbox(harvest.updates, []).pack()
+            outbox = Outbox(delta.updates, []).pack()
             self._stored = Checkpoint(self._stored.sequence + 1, *self._bookmark.place, outbox)
             try:
                 self._health.persist(
-                    "redis", StoreError, partial(self._state.commit, self._stored, harvest.changes)
+                    "redis", StoreError, partial(self._state.commit, self._stored, delta.changes)
                 )
             except FencedError:
                 raise SystemExit("streamtd: another process took over the state, or Redis lost it") from None
-        self._holdings.report(harvest)
-        self._late += harvest.counts["late"]
-        self._next_commit = time.monotonic() + max(_COMMIT_SECONDS, 4 * (time.monotonic() - started))
-        self._send(harvest.updates)
+        self._scopes.report(delta)
+        self._late += delta.counts["late"]
+        self._next_commit = self._clock.monotonic() + max(
+            _COMMIT_SECONDS, 4 * (self._clock.monotonic() - started)
+        )
+        self._send(delta.updates)
 
     def _send(self, updates: list[Update]) -> None:
         if updates:
             with self._health.waiting_for("output"):
                 self._emit(updates)
-            self._holdings.report_sent(updates)
+            self._scopes.report_sent(updates)
             if self._state:
                 self._health.persist("redis", StoreError, self._state.clear_outbox)
 

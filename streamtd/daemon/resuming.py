@@ -2,12 +2,8 @@
 
 from typing import NamedTuple
 
-from kafka import TopicPartition
-
-from streamtd.backends.clock import wall_clock
-from streamtd.backends.kafka.deadlines import Client
-from streamtd.backends.kafka.reading import extent, oldest_time
-from streamtd.backends.kafka.topics import Topic
+from streamtd.backends.broker.protocols import Offsets
+from streamtd.backends.broker.topics import Topic, TopicPartition
 from streamtd.backends.store import Checkpoint
 from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
@@ -35,11 +31,11 @@ def replaced(topic: str) -> UserError:
 
 
 def resume_point(
-    settings: Settings, consumer: Client, topic: Topic, number: int, stored: Checkpoint
+    settings: Settings, offsets: Offsets, topic: Topic, number: int, stored: Checkpoint, now: int
 ) -> Resume:
     """Where to read a partition from. Refuses to skip records that were never scored."""
     partition, where = TopicPartition(topic.name, number), f"{topic.name}[{number}]"
-    first, end = extent(consumer, partition)
+    first, end = offsets.extent(partition)
     if stored.sequence and stored.log != topic.id:
         if not settings.state.accept_gap:
             raise replaced(topic.name)
@@ -47,8 +43,8 @@ def resume_point(
     if first <= stored.position <= end:
         return Resume(stored.position)
     if stored.position < first:
-        oldest = oldest_time(consumer, partition)
-        if oldest is not None and wall_clock() - oldest >= milliseconds(settings.memory):
+        oldest = offsets.oldest_time(partition)
+        if oldest is not None and now - oldest >= milliseconds(settings.memory):
             return Resume(first, f"{where} has lost its start, but still covers the window and its retention")
         gap = f"Redis needs {where} from offset {stored.position}, but the log no longer reaches back past {first}"
     else:

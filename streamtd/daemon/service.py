@@ -8,7 +8,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
+from streamtd.backends.clock import SystemClock
 from streamtd.backends.http import serving
+from streamtd.backends.kafka.broker import KafkaBroker
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.topics import ensure_topics, hasten_compaction, roles_in_use
 from streamtd.backends.redis.connection import location
@@ -44,7 +46,8 @@ class _Loop(threading.Thread):
 
 
 def serve(settings: Settings, role: str, stop: threading.Event) -> None:
-    clients, metrics, health = Clients(settings.kafka), Metrics(), Health()
+    clock = SystemClock()
+    clients, metrics, health = Clients(settings.kafka), Metrics(), Health(clock)
     health.report("daemon", "starting")
     with ExitStack() as stack:
         stack.enter_context(clients.errors_explained())
@@ -61,14 +64,14 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
         # Imported only now, so that a wrong address is reported without waiting for numba.
         from streamtd.backends.toolkit import Toolkit
         from streamtd.daemon.context import Context
+        from streamtd.daemon.executors import Executors
         from streamtd.daemon.ingest import Ingest
         from streamtd.daemon.probes import probe_kafka, probe_redis
         from streamtd.daemon.scorer import Scorer
         from streamtd.daemon.warm_up import warm_up
 
-        context = Context(
-            settings, Toolkit(settings, scores=store is not None), clients, topics, metrics, health
-        )
+        toolkit = Toolkit(settings, scores=store is not None)
+        context = Context(settings, toolkit, KafkaBroker(clients), clock, topics, metrics, health)
         if store:
             store.require(layout_for(settings, topics["internal"].partitions))
         state = f", state in {location(settings)}" if store else ""
@@ -88,10 +91,13 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
         if role != "score":
             roles.append(_Loop("ingest", Ingest(context).run, stop))
         if store:
-            roles.append(_Loop("score", Scorer(context, store).run, stop))
+            roles.append(_Loop("score", Scorer(context, store, Executors.start()).run, stop))
             probes.append(_Loop("redis-probe", partial(probe_redis, context, store), stop))
-        while not stop.wait(0.1):
-            health.report("daemon", None if health.has_beaten(loop.name for loop in roles) else "starting")
+        while not stop.is_set() and not health.has_beaten(loop.name for loop in roles):
+            stop.wait(0.1)
+        health.report("daemon", None)
+        while not stop.wait(1):  # A signal that lands on another thread is handled only once this one wakes.
+            pass
         health.report("daemon", "stopping")
         _drain(roles, probes)
 

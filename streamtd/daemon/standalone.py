@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from streamtd.backends.clock import SystemClock
 from streamtd.backends.http import serving
 from streamtd.backends.redis.connection import connect
 from streamtd.backends.redis.store import RedisStore
@@ -25,7 +26,8 @@ def standalone(
     settings: Settings, keeps_state: bool, emit: Callable[[list[Update]], None]
 ) -> Iterator[tuple[Replay, str]]:
     """Gives the replay, and the address of its metrics."""
-    toolkit, metrics, health = Toolkit(settings), Metrics(), Health()
+    clock = SystemClock()
+    toolkit, metrics, health = Toolkit(settings), Metrics(), Health(clock)
     with ExitStack() as stack:
         store = None
         if keeps_state:
@@ -40,4 +42,4 @@ def standalone(
             # A replay is often run beside a daemon, which has the usual port.
             address = stack.enter_context(serving(settings.http.host, 0, respond))
         log.debug("metrics at %s/metrics", address)
-        yield Replay(toolkit, store, emit, metrics, health), f"{address}/metrics"
+        yield Replay(toolkit, store, emit, metrics, health, clock), f"{address}/metrics"

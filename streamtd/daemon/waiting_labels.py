@@ -1,8 +1,9 @@
 """Telling the operator of labels that do nothing, because their target or their whole scope is missing."""
 
 import logging
-from time import monotonic
+from collections.abc import Mapping
 
+from streamtd.backends.clock import Clock
 from streamtd.pipeline.scope import Scope
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,8 @@ def warn_of_waiting_labels(scope: Scope) -> None:
 
 
 class WaitingLabels:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._counts: dict[str, int] = {}  # Only of scopes that have any.
         self._due: dict[str, float] = {}
         self._warned: dict[str, float] = {}
@@ -39,11 +41,11 @@ class WaitingLabels:
             self._counts[scope.name] = count
         if count > before:
             quiet_until = self._warned.get(scope.name, -_QUIET_SECONDS) + _QUIET_SECONDS
-            self._due.setdefault(scope.name, max(monotonic() + _PATIENCE_SECONDS, quiet_until))
+            self._due.setdefault(scope.name, max(self._clock.monotonic() + _PATIENCE_SECONDS, quiet_until))
 
-    def warn(self, scopes: dict[str, Scope]) -> None:
-        for name in [name for name, due in self._due.items() if due <= monotonic()]:
+    def warn(self, scopes: Mapping[str, Scope]) -> None:
+        for name in [name for name, due in self._due.items() if due <= self._clock.monotonic()]:
             del self._due[name]
             if name in self._counts:
-                self._warned[name] = monotonic()
+                self._warned[name] = self._clock.monotonic()
                 warn_of_waiting_labels(scopes[name])

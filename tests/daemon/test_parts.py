@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from kafka.errors import KafkaError
 
+from streamtd.backends.broker.protocols import BrokerError, BrokerTimeoutError
+from streamtd.backends.broker.records import Outgoing
+from streamtd.backends.clock import FakeClock
 from streamtd.backends.kafka.deadlines import Client, DeadlineError
-from streamtd.backends.kafka.sending import Outgoing
+from streamtd.daemon.alignment import Alignment
 from streamtd.daemon.health import STALL_SECONDS, Health
-from streamtd.daemon.leads import Leads
 from streamtd.daemon.outbox import Outbox, Sent, transactions
 from streamtd.events.decoder import Decoder
 from streamtd.pipeline.intake import packed_batches
@@ -26,8 +27,8 @@ def decode(events):
 
 
 def test_a_loop_that_gets_nowhere_is_stuck_only_while_its_dependencies_are_up():
-    now = [0.0]
-    health = Health(lambda: now[0])
+    clock = FakeClock()
+    health = Health(clock)
 
     def probe(problem):
         with ThreadPoolExecutor(1, "probe") as prober:
@@ -35,27 +36,27 @@ def test_a_loop_that_gets_nowhere_is_stuck_only_while_its_dependencies_are_up():
 
     health.beat()
     with health.waiting_for("kafka"):
-        now[0] += 2 * STALL_SECONDS
+        clock.sleep(2 * STALL_SECONDS)
         probe("down")
         assert (health.stuck(), list(health.problems())) == ([], ["kafka"])
-        now[0] += 2 * STALL_SECONDS
+        clock.sleep(2 * STALL_SECONDS)
         probe(None)
         assert health.stuck() == ["MainThread is stuck"]
-    health.note_failure(DeadlineError("no answer"))
+    health.note_failure(BrokerTimeoutError("no answer"))
     assert health.stuck() == ["MainThread is stuck"]
-    health.note_failure(KafkaError("refused"))
+    health.note_failure(BrokerError("refused"))
     assert health.stuck() == []
 
 
 def test_waiting_for_the_reader_of_a_pipe_is_not_being_stuck():
-    now = [0.0]
-    health = Health(lambda: now[0])
+    clock = FakeClock()
+    health = Health(clock)
     health.beat()
     with health.waiting_for("output"):
-        now[0] += 2 * STALL_SECONDS
+        clock.sleep(2 * STALL_SECONDS)
         assert health.stuck() == []
     assert health.stuck() == []
-    now[0] += 2 * STALL_SECONDS
+    clock.sleep(2 * STALL_SECONDS)
     assert len(health.stuck()) == 1
 
 
@@ -96,7 +97,7 @@ def test_an_outbox_comes_back_as_it_was_stored():
 
 
 def test_a_partition_is_paused_only_when_it_is_far_ahead_of_one_with_a_backlog():
-    leads = Leads(window_length=3_600_000)
+    alignment = Alignment(window_length=3_600_000)
     decoded, lanes = (
         decode([post(n, hours=100 if n else 0) for n in range(10_001)]),
         np.ones(10_001, np.uint16),
@@ -104,10 +105,10 @@ def test_a_partition_is_paused_only_when_it_is_far_ahead_of_one_with_a_backlog()
     lanes[0] = 0
     paused = []
     for _ in range(6):
-        leads.note(decoded, lanes)
-        paused.append(leads.far_ahead({0, 1}))
+        alignment.note(decoded, lanes)
+        paused.append(alignment.far_ahead({0, 1}))
     assert paused == [set()] * 5 + [{1}]
-    assert leads.far_ahead({1}) == set()
+    assert alignment.far_ahead({1}) == set()
 
 
 def test_batches_fit_a_record_and_merge_partitions_by_time():

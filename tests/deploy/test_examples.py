@@ -13,7 +13,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from streamtd.backends.kafka.records import verdict_record
+from streamtd.backends.broker.verdicts import verdict_record
 from streamtd.backends.kafka.sending import send_all
 from streamtd.pipeline.scope import Scope
 from streamtd.verdicts.model import Update

@@ -15,11 +15,12 @@ from urllib.request import ProxyHandler, build_opener
 from kafka.admin import ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
+from streamtd.backends.broker.records import Outgoing
+from streamtd.backends.broker.verdicts import verdict_line
 from streamtd.backends.config import load_settings
 from streamtd.backends.kafka.clients import Clients
 from streamtd.backends.kafka.reading import read_to_end
-from streamtd.backends.kafka.records import verdict_line
-from streamtd.backends.kafka.sending import Outgoing, send_all
+from streamtd.backends.kafka.sending import send_all
 from streamtd.backends.kafka.topics import ensure_topics, look_up, roles_in_use, topic_name
 from tests.harness.servers import free_port, wait_until
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kafka.consumer.fetcher import Fetcher
 
-from streamtd.backends.kafka.records import verdict_record
+from streamtd.backends.broker.verdicts import verdict_record
 from streamtd.backends.kafka.sending import send_all
 from streamtd.backends.kafka.topics import topic_configs
 from streamtd.verdicts.model import Update, tombstone

@@ -3,10 +3,10 @@
 import json
 import random
 
-from streamtd.backends.kafka.letters import ORIGIN_TOPIC, REASON
-from streamtd.backends.kafka.reading import header
-from streamtd.backends.kafka.sending import Outgoing, send_all
-from streamtd.backends.kafka.topics import LARGEST_BATCH
+from streamtd.backends.broker.letters import ORIGIN_TOPIC, REASON
+from streamtd.backends.broker.records import Outgoing, header
+from streamtd.backends.broker.topics import LARGEST_BATCH
+from streamtd.backends.kafka.sending import send_all
 from tests.harness.posts import BRIDGE, post, story
 from tests.harness.servers import wait_until
 

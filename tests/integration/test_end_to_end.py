@@ -8,7 +8,7 @@ from kafka import TopicPartition
 from kafka.admin import ConfigResource
 from scipy import sparse
 
-from streamtd.backends.kafka.reading import header
+from streamtd.backends.broker.records import header
 from tests.conftest import QUICK
 from tests.harness.deployment import STREAMTD, Deployment, environment
 from tests.harness.faults import assert_revisions_only_grow

@@ -7,9 +7,9 @@ import time
 import pytest
 from kafka import TopicPartition
 
-from streamtd.backends.kafka.deadlines import DeadlineError
-from streamtd.backends.kafka.groups import Group, Route
-from streamtd.backends.kafka.member import Member
+from streamtd.backends.broker.groups import Group, Route
+from streamtd.backends.broker.protocols import BrokerTimeoutError
+from streamtd.backends.kafka.member import KafkaMember
 from streamtd.core.errors import UserError
 from tests.conftest import QUICK
 from tests.harness.deployment import Deployment, fetch
@@ -115,7 +115,7 @@ def test_a_second_deployment_in_the_group_is_refused_and_the_first_goes_on(deplo
         assert ("belongs to a running deployment" in line, named in line) == (True, True), line
 
     # One that started at the same moment gets past that check, and is turned away by the group's leader.
-    intruder = Member(deployment.clients, Group(name, Route([kafka.topics.output], "elsewhere")))
+    intruder = KafkaMember(deployment.clients, Group(name, Route([kafka.topics.output], "elsewhere")))
     with pytest.raises(UserError, match="belongs to a running deployment"):
         wait_until(lambda: intruder.poll(0.1).records)
     deployment.send(story("a", BRIDGE))
@@ -126,14 +126,14 @@ def test_a_second_deployment_in_the_group_is_refused_and_the_first_goes_on(deplo
 def test_a_member_whose_client_gets_nothing_while_records_wait_replaces_it(deployment, monkeypatch):
     deployment.values["kafka.options.request_timeout_ms"] = 3000
     topic = deployment.topics["input"]
-    member = Member(deployment.clients, Group(topic.name, Route([topic.name], None)))
+    member = KafkaMember(deployment.clients, Group(topic.name, Route([topic.name], None)))
     deployment.send([post(1)])
     wait_until(lambda: member.poll(0.1).records)
     monkeypatch.setattr(member.consumer, "poll", lambda timeout_ms: {}, raising=False)
     deployment.send([post(2)])
-    with pytest.raises(DeadlineError, match="records are waiting") as stall:
+    with pytest.raises(BrokerTimeoutError, match="records are waiting") as stall:
         wait_until(lambda: member.poll(0.1).records)
-    member.rejoin(stall.value)
+    member.rejoin(str(stall.value))
     (records,) = wait_until(lambda: member.poll(0.1).records).values()
     member.close()
     assert [record.offset for record in records] == [0, 1]
@@ -142,13 +142,13 @@ def test_a_member_whose_client_gets_nothing_while_records_wait_replaces_it(deplo
 def test_a_rebalance_for_new_partitions_ends_even_if_its_join_outlasts_a_poll(deployment):
     deployment.values |= {"kafka.partitions": 1, "kafka.options.metadata_max_age_ms": 200}
     topic = deployment.topics["input"]
-    member = Member(deployment.clients, Group(topic.name, Route([topic.name], None)))
-    wait_until(lambda: not member.poll(0.1).records and member.consumer.assignment())
+    member = KafkaMember(deployment.clients, Group(topic.name, Route([topic.name], None)))
+    wait_until(lambda: not member.poll(0.1).records and member.assignment())
     with deployment.clients.admin() as admin:
         admin.create_partitions({topic.name: 2})
     wait_until(lambda: not member.consumer.poll(timeout_ms=0) and not member.stable)
     time.sleep(1)  # The join ends, with no poll there to take its result.
-    wait_until(lambda: not member.poll(0.1).records and len(member.consumer.assignment()) == 2, 30)
+    wait_until(lambda: not member.poll(0.1).records and len(member.assignment()) == 2, 30)
     member.close()
 
 

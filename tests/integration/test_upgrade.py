@@ -1,6 +1,7 @@
 """The manual's steps for an upgrade, from each format that has been released."""
 
-from streamtd.backends.kafka.sending import Outgoing, send_all
+from streamtd.backends.broker.records import Outgoing
+from streamtd.backends.kafka.sending import send_all
 from tests.harness.faults import assert_revisions_only_grow
 from tests.harness.posts import BRIDGE
 from tests.stored.test_samples import batch  # noqa: F401

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kafka import KafkaProducer
 
-from streamtd.backends.kafka.sending import Publisher
+from streamtd.backends.kafka.sending import KafkaPublisher
 from streamtd.cli import main
 from streamtd.daemon import health, scorer
 from streamtd.daemon.partition import Partition
@@ -16,7 +16,7 @@ from streamtd.events.columns import DELETE
 from streamtd.pipeline.scope import Scope
 from streamtd.window.batch import Batch, unpack
 
-begin_round, publish, consume = Scope.begin_round, Publisher.publish, Partition.consume
+begin_round, publish, consume = Scope.begin_round, KafkaPublisher.publish, Partition.consume
 
 
 def begin_troubled_round(scope):
@@ -65,7 +65,7 @@ match sys.argv.pop(1):
     case "slow-rounds":
         Scope.begin_round = begin_troubled_round
     case "dies-halfway":
-        Publisher.publish = publish_and_die_halfway
+        KafkaPublisher.publish = publish_and_die_halfway
     case "held-up-before-a-delete":
         Partition.consume, scorer._DRAIN_SECONDS = consume_until_a_delete, 0
     case "hanging-calls":

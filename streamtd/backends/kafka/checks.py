@@ -12,20 +12,13 @@ from kafka.errors import (
     TransactionalIdNotFoundError,
 )
 
+from streamtd.backends.broker.groups import Group, Route
+from streamtd.backends.broker.letters import SMALL_LETTER
+from streamtd.backends.broker.topics import LARGEST_BATCH, PUBLISHED, Role, TopicStatus
+from streamtd.backends.kafka.assignor import read_subscription
 from streamtd.backends.kafka.clients import Clients, live_brokers
 from streamtd.backends.kafka.deadlines import Client
-from streamtd.backends.kafka.groups import Group, Route, read_subscription
-from streamtd.backends.kafka.letters import SMALL_LETTER
-from streamtd.backends.kafka.topics import (
-    COMPACTION_LAG,
-    LARGEST_BATCH,
-    PUBLISHED,
-    Configs,
-    Role,
-    Sighting,
-    compacts_too_late,
-    wanted_topic,
-)
+from streamtd.backends.kafka.topics import COMPACTION_LAG, Configs, compacts_too_late, wanted_topic
 from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
 from streamtd.settings import Settings
@@ -39,16 +32,16 @@ _RIGHTS: dict[str, dict[Role, str]] = {
 _COORDINATOR_SECONDS = 30  # A new cluster makes the coordinators' own topics when they are first asked for.
 
 
-def missing_rights(sightings: dict[Role, Sighting], work: str, settings: Settings) -> Iterator[str]:
+def missing_rights(statuses: dict[Role, TopicStatus], work: str, settings: Settings) -> Iterator[str]:
     for role, right in _RIGHTS[work].items():
-        if role in sightings and _lacks(sightings[role], right):
+        if role in statuses and _lacks(statuses[role], right):
             yield f"may not {right.lower()} the topic {wanted_topic(settings, role).name}"
 
 
-def rights_for_a_rebuild(sightings: dict[Role, Sighting], settings: Settings) -> Iterator[str]:
+def rights_for_a_rebuild(statuses: dict[Role, TopicStatus], settings: Settings) -> Iterator[str]:
     roles: tuple[Role, ...] = ("output", "labels")
     for role in roles:
-        if _lacks(sightings[role], "READ"):
+        if _lacks(statuses[role], "READ"):
             yield f"may not read the topic {wanted_topic(settings, role).name}, which a rebuild would need"
 
 
@@ -99,7 +92,7 @@ def require_transactions(clients: Clients, admin: Client, identifiers: list[str]
         raise UserError(f"the brokers allow kafka.options.transaction_timeout_ms to be {longest} at most")
 
 
-def _lacks(seen: Sighting, right: str) -> bool:
+def _lacks(seen: TopicStatus, right: str) -> bool:
     return bool(seen.allowed) and right not in seen.allowed
 
 

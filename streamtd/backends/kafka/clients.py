@@ -7,17 +7,18 @@ from functools import partial
 from operator import methodcaller
 from typing import Any
 
-from kafka import KafkaConsumer
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError, RecordListTooLargeError
 
+from streamtd.backends.broker.protocols import BrokerError, BrokerTimeoutError, RecordTooLargeError
 from streamtd.backends.config import read_secret
 from streamtd.backends.http import host_and_port
 from streamtd.backends.kafka.deadlines import Client, DeadlineError, call_within, close_quietly
-from streamtd.backends.kafka.repairs import Admin, Producer
+from streamtd.backends.kafka.repairs import Admin, Consumer, Producer
 from streamtd.core.errors import UserError
 from streamtd.settings import KafkaSettings
 
 LARGEST_RECORD = 16 << 20
+TOO_LARGE = (MessageSizeTooLargeError, RecordListTooLargeError)
 _BROKERS_TRIED_ALONE = 3
 
 _COMMON = {
@@ -53,7 +54,7 @@ _FIXED = {
     "allow_auto_create_topics": False,
     "acks": -1,
 }
-_CLIENTS = (KafkaConsumer, Producer, Admin)
+_CLIENTS = (Consumer, Producer, Admin)
 
 
 class Clients:
@@ -87,7 +88,7 @@ class Clients:
 
     def consumer(self, **own: Any) -> Client:
         close = methodcaller("close", autocommit=False, timeout_ms=3000)
-        return Client(self._connect(KafkaConsumer, _CONSUMER, own), self.deadline, close)
+        return Client(self._connect(Consumer, _CONSUMER, own), self.deadline, close)
 
     def producer(self, patient: bool = True, **own: Any) -> Client:
         """A patient one waits out a broker's restart. That is for callers that do not try again themselves."""
@@ -108,7 +109,7 @@ class Clients:
         """For work that should stop, with one line, if Kafka can't do it."""
         try:
             yield
-        except KafkaError as error:
+        except (KafkaError, BrokerError) as error:
             raise UserError(
                 f"Kafka at {', '.join(self.settings.bootstrap_servers)}: {describe(error)}"
             ) from None
@@ -142,6 +143,19 @@ class Clients:
             for abandoned in networks:  # Or each attempt in an outage would leave a thread and its sockets.
                 close_quietly(abandoned.close)
             raise DeadlineError(str(error)) if isinstance(error, KafkaTimeoutError) else error from None
+
+
+@contextmanager
+def broker_errors() -> Iterator[None]:
+    """Turns the library's errors into the broker's."""
+    try:
+        yield
+    except DeadlineError as error:
+        raise BrokerTimeoutError(describe(error)) from error
+    except TOO_LARGE as error:
+        raise RecordTooLargeError(describe(error)) from error
+    except KafkaError as error:
+        raise BrokerError(describe(error)) from error
 
 
 def live_brokers(admin: Client) -> list[dict[str, Any]]:

@@ -2,17 +2,27 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
+from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
 from kafka.errors import KafkaError, KafkaTimeoutError
 
 Value = TypeVar("Value")
 
-# These wait for no answer, and are called too often to be given a thread each.
-_IMMEDIATE = {"assignment", "group_metadata", "highwater", "pause", "paused", "resume", "seek"}
+# These wait for no answer, and are called too often to be handed to another thread.
+_IMMEDIATE = {
+    "assignment",
+    "group_metadata",
+    "highwater",
+    "hold_fetches",
+    "pause",
+    "paused",
+    "resume",
+    "seek",
+}
 _SELF_LIMITED = {"send", "flush"}  # By max_block_ms, and by a timeout for each batch.
 _CLOSE_SECONDS = 4
 
@@ -24,20 +34,40 @@ class DeadlineError(KafkaError, TimeoutError):  # type: ignore[misc]
         return str(self.args[0])
 
 
-def call_within(seconds: float, action: Callable[[], Value]) -> Value:
-    """The action runs on a thread of its own, which is left behind if the time runs out."""
-    outcome: Future[Value] = Future()
+class _Caller:
+    """A thread that makes calls one after another, and is left behind if one never returns."""
 
-    def run() -> None:
+    def __init__(self) -> None:
+        self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        threading.Thread(target=self._run, name="kafka-call", daemon=True).start()
+
+    def call(self, seconds: float, action: Callable[[], Value]) -> Value:
+        outcome: Future[Value] = Future()
+        self._calls.put((action, outcome))
         try:
-            outcome.set_result(action())
-        except BaseException as error:
-            outcome.set_exception(error)
+            outcome.exception(seconds)
+        except TimeoutError:
+            raise DeadlineError(f"no answer in {seconds:g} s") from None
+        return outcome.result()
 
-    threading.Thread(target=run, name="kafka-call", daemon=True).start()
-    if not wait([outcome], seconds).done:
-        raise DeadlineError(f"no answer in {seconds:g} s")
-    return outcome.result()
+    def stop(self) -> None:
+        self._calls.put(None)
+
+    def _run(self) -> None:
+        for action, outcome in iter(self._calls.get, None):
+            try:
+                outcome.set_result(action())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+
+def call_within(seconds: float, action: Callable[[], Value]) -> Value:
+    """The action runs on a thread of its own."""
+    caller = _Caller()
+    try:
+        return caller.call(seconds, action)
+    finally:
+        caller.stop()
 
 
 class Client:
@@ -47,6 +77,7 @@ class Client:
         self._wrapped, self._close = wrapped, close
         self.seconds = seconds
         self.spent = False
+        self._caller = _Caller()
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(self._wrapped, name)
@@ -60,7 +91,7 @@ class Client:
 
     def _call(self, action: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
         with self.guarding():
-            return call_within(self.seconds, partial(action, *arguments, **options))
+            return self._caller.call(self.seconds, partial(action, *arguments, **options))
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
@@ -81,6 +112,7 @@ class Client:
     def close(self) -> None:
         """Gives up whatever is unsent."""
         self.spent = True
+        self._caller.stop()
         close_quietly(partial(self._close, self._wrapped))
 
 

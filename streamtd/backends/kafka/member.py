@@ -2,30 +2,39 @@
 
 import logging
 import time
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from kafka import OffsetAndMetadata, TopicPartition
+import kafka
 from kafka.errors import KafkaError, LogTruncationError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from kafka.structs import MemberState
 
-from streamtd.backends.kafka.clients import Clients, describe
-from streamtd.backends.kafka.deadlines import Client, DeadlineError
-from streamtd.backends.kafka.groups import Assignor, Group
-from streamtd.backends.kafka.reading import Record
+from streamtd.backends.broker.groups import Group
+from streamtd.backends.broker.protocols import Polled
+from streamtd.backends.broker.topics import TopicPartition
+from streamtd.backends.kafka.assignor import Assignor
+from streamtd.backends.kafka.clients import Clients, broker_errors, describe
+from streamtd.backends.kafka.deadlines import DeadlineError
+from streamtd.backends.kafka.reading import KafkaOffsets
 from streamtd.core.errors import UserError
 
 log = logging.getLogger(__name__)
 
 _LONGEST_JOIN = 3  # Session timeouts, and as many deadlines.
+_LONG_POLL = 0.2  # Seconds.
 
 
-class Polled(NamedTuple):
-    records: dict[TopicPartition, list[Record]]
-    rebalanced: bool = False  # Every position went back to what was last committed.
-    out_of_range: tuple[TopicPartition, ...] = ()  # Kafka no longer has the records that were next.
+def _theirs(partition: TopicPartition) -> Any:
+    """The library insists on its own type."""
+    return kafka.TopicPartition(*partition)
 
 
-class Member:
+def _ours(partitions: Iterable[tuple[str, int]]) -> set[TopicPartition]:
+    return set(map(TopicPartition._make, partitions))
+
+
+class KafkaMember(KafkaOffsets):
+    @broker_errors()
     def __init__(self, clients: Clients, group: Group, **options: Any) -> None:
         self._clients, self._group, self._options = clients, group, options
         self._assignor = Assignor(group.route)
@@ -37,25 +46,26 @@ class Member:
 
     @property
     def stable(self) -> bool:
-        """Not in a rebalance. Until then it must keep polling: a join that ends between polls is discarded."""
+        """A join that ends between polls is discarded."""
         return not self.consumer.spent and self.consumer.group_metadata().state == MemberState.STABLE
 
+    @broker_errors()
     def poll(self, seconds: float) -> Polled:
-        """After an error, call `rejoin`."""
         if self.consumer.spent:
             self.consumer.close()
             self._join()
         self._watch_for_stall()
-        records, out_of_range = {}, ()
+        self.consumer.hold_fetches(int(seconds * 1000) if seconds >= _LONG_POLL else None)
+        records, out_of_range = {}, set()
         try:
             records = self.consumer.poll(timeout_ms=int(seconds * 1000) if self.stable else 1000)
         except NoOffsetForPartitionError as error:
             partitions = error.args[0]
             self.consumer.seek_to_beginning(*([partitions] if isinstance(partitions, tuple) else partitions))
         except OffsetOutOfRangeError as error:
-            out_of_range = tuple(error.args[0])
+            out_of_range = _ours(error.args[0])
         except LogTruncationError as error:
-            out_of_range = tuple(error.divergent_offsets)
+            out_of_range = _ours(error.divergent_offsets)
         if self._assignor.holder:
             self.close()
             raise UserError(self._group.taken_by(self._assignor.holder))
@@ -66,28 +76,56 @@ class Member:
         rebalanced = (bool(records) or self.stable) and generation != self._generation
         if rebalanced:
             self._generation = generation
-        return Polled(records, rebalanced, out_of_range)
+        by_partition = {TopicPartition(*partition): found for partition, found in records.items()}
+        return Polled(by_partition, rebalanced, tuple(out_of_range))
 
-    def rejoin(self, why: KafkaError | str) -> None:
-        """Have the next poll begin again with a new client, from what was last committed."""
-        reason = why if isinstance(why, str) else describe(why)
-        if reason != self._last_reason:
-            log.warning("joining the group %s again: %s", self._group.name, reason)
-        self._last_reason = reason
+    def rejoin(self, why: str) -> None:
+        if why != self._last_reason:
+            log.warning("joining the group %s again: %s", self._group.name, why)
+        self._last_reason = why
         self.consumer.close()
         time.sleep(1)
 
+    def assignment(self) -> set[TopicPartition]:
+        return _ours(self.consumer.assignment())
+
+    @broker_errors()
+    def partition_count(self, topic: str) -> int:
+        return len(self.consumer.partitions_for_topic(topic))
+
+    @broker_errors()
+    def position(self, partition: TopicPartition) -> int:
+        return int(self.consumer.position(_theirs(partition)))
+
+    @broker_errors()
+    def seek(self, partition: TopicPartition, offset: int) -> None:
+        self.consumer.seek(_theirs(partition), offset)
+
+    @broker_errors()
+    def pause(self, *partitions: TopicPartition) -> None:
+        self.consumer.pause(*map(_theirs, partitions))
+
+    @broker_errors()
+    def resume(self, *partitions: TopicPartition) -> None:
+        self.consumer.resume(*map(_theirs, partitions))
+
+    def paused(self) -> set[TopicPartition]:
+        return _ours(self.consumer.paused())
+
+    @broker_errors()
     def backlog(self, partition: TopicPartition) -> int | None:
-        """Records not yet polled, as of the last fetch. None if that is not known."""
-        if partition not in self.consumer.assignment() or (end := self.consumer.highwater(partition)) is None:
+        key = _theirs(partition)
+        if key not in self.consumer.assignment() or (end := self.consumer.highwater(key)) is None:
             return None
-        position = self.consumer.position(partition, timeout_ms=100)
+        position = self.consumer.position(key, timeout_ms=100)
         return None if position is None else max(0, int(end - position))
 
-    def commit(self, offsets: dict[TopicPartition, tuple[int, str]]) -> bool:
-        """Offsets with their notes. False if it was refused, as in a rebalance. The records then come again."""
+    @broker_errors()
+    def commit(self, offsets: Mapping[TopicPartition, tuple[int, str]]) -> bool:
         try:
-            self.consumer.commit({part: OffsetAndMetadata(*noted) for part, noted in offsets.items()})
+            self.consumer.commit(
+                {_theirs(part): kafka.OffsetAndMetadata(*noted) for part, noted in offsets.items()}
+            )
         except DeadlineError:
             raise
         except KafkaError as error:
@@ -95,16 +133,16 @@ class Member:
             return False
         return True
 
-    def committed_note(self, partition: TopicPartition) -> tuple[int, str]:
-        """The committed offset, and the note that went with it."""
-        committed = self.consumer.committed(partition, metadata=True)
+    @broker_errors()
+    def committed(self, partition: TopicPartition) -> tuple[int, str]:
+        committed = self.consumer.committed(_theirs(partition), metadata=True)
         return (committed.offset, committed.metadata or "") if committed else (0, "")
 
     def close(self) -> None:
         self.consumer.close()
 
     def _join(self) -> None:
-        self.consumer: Client = self._clients.consumer(
+        self.consumer = self._clients.consumer(
             group_id=self._group.name, partition_assignment_strategy=[self._assignor], **self._options
         )
         self.consumer.subscribe(self._group.route.reads)

@@ -3,31 +3,29 @@
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
-from typing import Any, NamedTuple
 
 from kafka import TopicPartition
 
-from streamtd.backends.kafka.clients import Clients
+from streamtd.backends.broker.records import Record
+from streamtd.backends.broker.topics import Extent, Topic
+from streamtd.backends.kafka.clients import Clients, broker_errors
 from streamtd.backends.kafka.deadlines import Client, DeadlineError
-from streamtd.backends.kafka.topics import Topic
-
-Record = Any  # kafka-python's ConsumerRecord.
 
 
-class Extent(NamedTuple):
-    first: int  # The first offset that Kafka still has.
-    end: int  # The next to be written.
+class KafkaOffsets:
+    def __init__(self, consumer: Client) -> None:
+        self.consumer = consumer
 
+    @broker_errors()
+    def extent(self, partition: tuple[str, int]) -> Extent:
+        key = TopicPartition(*partition)
+        return Extent(self.consumer.beginning_offsets([key])[key], self.consumer.end_offsets([key])[key])
 
-def extent(consumer: Client, partition: TopicPartition) -> Extent:
-    return Extent(
-        consumer.beginning_offsets([partition])[partition], consumer.end_offsets([partition])[partition]
-    )
-
-
-def oldest_time(consumer: Client, partition: TopicPartition) -> int | None:
-    found = consumer.offsets_for_times({partition: 0})[partition]
-    return int(found.timestamp) if found else None
+    @broker_errors()
+    def oldest_time(self, partition: tuple[str, int]) -> int | None:
+        key = TopicPartition(*partition)
+        found = self.consumer.offsets_for_times({key: 0})[key]
+        return int(found.timestamp) if found else None
 
 
 def follow(clients: Clients, topic: Topic, from_start: bool) -> Iterator[list[Record]]:
@@ -70,11 +68,3 @@ def read_one(clients: Clients, topic: Topic, partition: int, offset: int) -> Rec
     with closing(read_to_end(clients, topic, {partition: offset})) as records:
         record = next(records, None)
     return record if record and record.offset == offset else None
-
-
-def header(record: Record, name: str) -> str | None:
-    """The last header of this name, as text. Bytes that are not UTF-8 come out unprintable."""
-    for key, value in reversed(record.headers):
-        if key == name and value is not None:
-            return str(value.decode(errors="surrogateescape"))
-    return None

@@ -6,13 +6,25 @@ Only here are its insides touched. So pyproject.toml holds it to one minor versi
 import socket
 from typing import Any
 
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.consumer.fetcher import Fetcher
 from kafka.coordinator.consumer import ConsumerCoordinator
 from kafka.errors import GroupAuthorizationFailedError, TransactionalIdAuthorizationFailedError
 from kafka.net.inet import KafkaNetSocket
 from kafka.protocol.consumer import HeartbeatRequest
 from kafka.protocol.producer import EndTxnRequest
+
+
+class Consumer(KafkaConsumer):  # type: ignore[misc]
+    def hold_fetches(self, milliseconds: int | None) -> None:
+        """Have the broker hold each further fetch this long, or until its first record. None: as configured.
+
+        An empty fetch costs as much CPU as a small one. But a long one can't be the rule, as it keeps the
+        partitions that it left out, on the same broker, from being fetched.
+        """
+        fetching = self._fetcher.config
+        fetching["fetch_max_wait_ms"] = max(milliseconds or 0, self.config["fetch_max_wait_ms"])
+        fetching["fetch_min_bytes"] = 1 if milliseconds else self.config["fetch_min_bytes"]
 
 
 class Producer(KafkaProducer):  # type: ignore[misc]

@@ -7,9 +7,7 @@ from itertools import islice
 from kafka import OffsetAndMetadata, TopicPartition
 from xxhash import xxh3_64_hexdigest
 
-from streamtd.backends.kafka.clients import Clients
-from streamtd.backends.kafka.deadlines import Client
-from streamtd.backends.kafka.letters import (
+from streamtd.backends.broker.letters import (
     ORIGIN_BYTES,
     ORIGIN_OFFSET,
     ORIGIN_PARTITION,
@@ -18,10 +16,14 @@ from streamtd.backends.kafka.letters import (
     SMALL_LETTER,
     own_headers,
 )
-from streamtd.backends.kafka.reading import Record, header, read_one, read_to_end
+from streamtd.backends.broker.records import Outgoing, Record, header
+from streamtd.backends.broker.topics import Role, Topic
+from streamtd.backends.kafka.clients import TOO_LARGE, Clients
+from streamtd.backends.kafka.deadlines import Client
+from streamtd.backends.kafka.reading import read_one, read_to_end
 from streamtd.backends.kafka.replayed import MOST_NOTE_BYTES, Pass, Replayed
-from streamtd.backends.kafka.sending import TOO_LARGE, Outgoing, send_all
-from streamtd.backends.kafka.topics import Role, Topic, ensure_topics, topic_name
+from streamtd.backends.kafka.sending import send_all
+from streamtd.backends.kafka.topics import ensure_topics, topic_name
 from streamtd.core.errors import UserError
 from streamtd.events.labels import Label
 from streamtd.settings import Settings
@@ -119,9 +121,10 @@ class DeadLetters:
         topic, partition = self._origins[role], int(header(letter, ORIGIN_PARTITION) or 0)
         record, offset = letter, header(letter, ORIGIN_OFFSET)
         if size := header(letter, ORIGIN_BYTES):
-            record = read_one(self._clients, topic, partition, int(offset)) if offset else None
-            if record is None or len(record.value or b"") != int(size):
+            whole = read_one(self._clients, topic, partition, int(offset)) if offset else None
+            if whole is None or len(whole.value or b"") != int(size):
                 return None
+            record = whole
         value, key = record.value or b"", record.key
         if role == "labels" and key is None:  # A compacted topic takes nothing without one.
             key = (None if offset else _label_key(value)) or xxh3_64_hexdigest(value).encode()

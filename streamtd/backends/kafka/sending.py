@@ -1,35 +1,13 @@
 """Sending records so that a failure is always seen."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from kafka import OffsetAndMetadata, TopicPartition
-from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
-from xxhash import xxh3_64_intdigest
+from kafka.errors import KafkaError
 
-from streamtd.backends.kafka.clients import Clients
+from streamtd.backends.broker.records import Outgoing
+from streamtd.backends.kafka.clients import Clients, broker_errors
 from streamtd.backends.kafka.deadlines import Client
-
-Headers = list[tuple[str, bytes]]
-TOO_LARGE = (MessageSizeTooLargeError, RecordListTooLargeError)
-
-
-class Outgoing(NamedTuple):
-    topic: str
-    value: bytes | None
-    key: bytes | None = None
-    headers: Headers | None = None
-    partition: int | None = None
-
-    @property
-    def size(self) -> int:
-        headers = sum(len(name) + len(value) for name, value in self.headers or ())
-        return len(self.value or b"") + len(self.key or b"") + headers
-
-
-def partition_of(scope: str, partitions: int) -> int:
-    """The internal partition that holds a scope. Part of the stored format."""
-    return xxh3_64_intdigest(scope.encode()) % partitions
 
 
 def send_all(producer: Client, records: Iterable[Outgoing]) -> None:
@@ -47,13 +25,36 @@ def transactional_id(group: str, partition: int) -> str:
     return f"{group}.{partition}"
 
 
-class Publisher:
+class KafkaSender:
+    def __init__(self, clients: Clients) -> None:
+        self._clients = clients
+        self._producer: Client | None = None
+
+    @broker_errors()
+    def send(self, records: Iterable[Outgoing]) -> None:
+        self._producer = self._producer or self._clients.producer(patient=False)
+        try:
+            send_all(self._producer, records)
+        except KafkaError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._producer:
+            self._producer.close()
+        self._producer = None
+
+
+class KafkaPublisher:
     """Sends for one internal partition. Making one shuts out every earlier one, in whatever process."""
 
-    def __init__(self, clients: Clients, group: str, partition: TopicPartition) -> None:
-        self._group, self._partition = group, partition
+    @broker_errors()
+    def __init__(self, clients: Clients, group: str, partition: tuple[str, int]) -> None:
+        self._group, self._partition = group, TopicPartition(*partition)
         self._producer = clients.producer(
-            patient=False, transactional_id=transactional_id(group, partition.partition), retry_backoff_ms=20
+            patient=False,
+            transactional_id=transactional_id(group, self._partition.partition),
+            retry_backoff_ms=20,
         )
         try:
             self._producer.init_transactions()
@@ -61,8 +62,8 @@ class Publisher:
             self.close()
             raise
 
+    @broker_errors()
     def publish(self, records: Iterable[Outgoing], offset: int, note: str) -> None:
-        """The records and the offset become visible together, or not at all. After an error, close it."""
         self._producer.begin_transaction()
         send_all(self._producer, records)
         self._producer.send_offsets_to_transaction(
@@ -70,8 +71,8 @@ class Publisher:
         )
         self._producer.commit_transaction()
 
+    @broker_errors()
     def write_unseen(self, records: Iterable[Outgoing]) -> None:
-        """They reach the log, but no subscriber."""
         self._producer.begin_transaction()
         send_all(self._producer, records)
         self._producer.abort_transaction()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from kafka.admin import ConfigResource
 from kafka.errors import (
@@ -15,37 +15,20 @@ from kafka.errors import (
     for_code,
 )
 
+from streamtd.backends.broker.topics import PUBLISHED, Role, Topic, TopicStatus
 from streamtd.backends.kafka.clients import LARGEST_RECORD, Clients
 from streamtd.backends.kafka.deadlines import Client
 from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
 from streamtd.settings import Settings
 
-Role = Literal["input", "labels", "internal", "output", "dead_letter", "sources"]
-PUBLISHED: tuple[Role, ...] = ("output", "sources")
 Configs = dict[str, str]
-LARGEST_BATCH = 950_000  # Bytes that the internal topic must take in one record.
 COMPACTION_LAG = "max.compaction.lag.ms"
 
 
 def roles_in_use(settings: Settings) -> list[Role]:
     roles: list[Role] = ["input", "labels", "internal", "output", "dead_letter"]
     return [*roles, "sources"] if settings.kafka.topics.sources else roles
-
-
-class Topic(NamedTuple):
-    name: str
-    partitions: int
-    id: str  # Differs if the topic was deleted and created again.
-
-
-class Sighting(NamedTuple):
-    """What the broker says of a topic."""
-
-    topic: Topic | None  # None if it is missing, or hidden.
-    hidden: bool  # We may not know whether it exists.
-    allowed: set[str]  # Our rights on it, such as READ. Empty if the broker does not say.
-    leaderless: bool
 
 
 class Wanted(NamedTuple):
@@ -80,20 +63,25 @@ def topic_name(settings: Settings, role: Role) -> str:
     return wanted_topic(settings, role).name
 
 
-def look_up(admin: Client, settings: Settings, roles: Iterable[Role]) -> dict[Role, Sighting]:
-    by_name = {topic_name(settings, role): role for role in roles}
-    sightings = {}
-    for found in admin.describe_topics(list(by_name)):
+def describe_topics(admin: Client, names: Iterable[str]) -> dict[str, TopicStatus]:
+    statuses = {}
+    for found in admin.describe_topics(list(names)):
         error, partitions = for_code(found["error_code"]), found["partitions"]
         if not partitions and error not in (TopicAuthorizationFailedError, UnknownTopicOrPartitionError):
             raise error(found["name"])
-        sightings[by_name[found["name"]]] = Sighting(
+        statuses[found["name"]] = TopicStatus(
             Topic(found["name"], len(partitions), str(found.get("topic_id"))) if partitions else None,
             error is TopicAuthorizationFailedError,
             set(found.get("authorized_operations") or ()),
             any(partition["leader_id"] < 0 for partition in partitions),
         )
-    return {role: sightings[role] for role in by_name.values()}
+    return statuses
+
+
+def look_up(admin: Client, settings: Settings, roles: Iterable[Role]) -> dict[Role, TopicStatus]:
+    names = {role: topic_name(settings, role) for role in roles}
+    statuses = describe_topics(admin, names.values())
+    return {role: statuses[name] for role, name in names.items()}
 
 
 def create(admin: Client, settings: Settings, roles: list[Role], pretend: bool = False) -> None:
@@ -147,10 +135,10 @@ def hasten_compaction(clients: Clients, settings: Settings) -> None:
 
 def ensure_topics(clients: Clients, settings: Settings, roles: Iterable[Role]) -> dict[Role, Topic]:
     with clients.admin() as admin:
-        sightings = look_up(admin, settings, roles)
-        if missing := [role for role, seen in sightings.items() if seen.topic is None]:
+        statuses = look_up(admin, settings, roles)
+        if missing := [role for role, seen in statuses.items() if seen.topic is None]:
             create(admin, settings, missing)
-            sightings = look_up(admin, settings, sightings)
-    if unseen := [role for role, seen in sightings.items() if seen.topic is None]:
+            statuses = look_up(admin, settings, statuses)
+    if unseen := [role for role, seen in statuses.items() if seen.topic is None]:
         raise UserError(f"may not describe the topic {topic_name(settings, unseen[0])}")
-    return {role: seen.topic for role, seen in sightings.items() if seen.topic}
+    return {role: seen.topic for role, seen in statuses.items() if seen.topic}

@@ -1,7 +1,6 @@
-"""Dead letters as Kafka records."""
+"""Dead letters as records."""
 
-from streamtd.backends.kafka.reading import Record
-from streamtd.backends.kafka.sending import Headers, Outgoing
+from streamtd.backends.broker.records import Headers, Outgoing, Record
 
 ORIGIN_TOPIC, ORIGIN_PARTITION, ORIGIN_OFFSET = "origin_topic", "origin_partition", "origin_offset"
 REASON = "reason"

@@ -1,9 +1,8 @@
-"""Verdicts as Kafka records."""
+"""Verdicts as records."""
 
 import orjson
 
-from streamtd.backends.kafka.reading import Record, header
-from streamtd.backends.kafka.sending import Outgoing
+from streamtd.backends.broker.records import Outgoing, Record, header
 from streamtd.verdicts.model import Update, tombstone
 
 
@@ -17,7 +16,7 @@ def verdict_record(topic: str, update: Update) -> Outgoing:
 def verdict_line(record: Record) -> bytes:
     """The JSON of a record on the output topic, a tombstone included."""
     if record.value is not None:
-        return bytes(record.value)
+        return record.value
     identifier = (record.key or b"").decode(errors="replace")
     return orjson.dumps(
         tombstone(identifier.rpartition(":")[0], identifier, int(header(record, "revision") or 0))

@@ -1,13 +1,10 @@
-"""One partition's way out to Kafka."""
+"""Publishing one partition's outboxes, in transactions that note how far each has got."""
 
-from kafka import TopicPartition
-
-from streamtd.backends.clock import wall_clock
-from streamtd.backends.kafka.groups import score_group
-from streamtd.backends.kafka.letters import abridged
-from streamtd.backends.kafka.records import verdict_record
-from streamtd.backends.kafka.sending import TOO_LARGE, Publisher
-from streamtd.backends.kafka.topics import PUBLISHED
+from streamtd.backends.broker.groups import score_group
+from streamtd.backends.broker.letters import abridged
+from streamtd.backends.broker.protocols import Publisher, RecordTooLargeError
+from streamtd.backends.broker.topics import PUBLISHED, TopicPartition
+from streamtd.backends.broker.verdicts import verdict_record
 from streamtd.backends.store import Checkpoint
 from streamtd.core.times import milliseconds
 from streamtd.daemon.context import Context
@@ -18,7 +15,7 @@ from streamtd.verdicts.model import Update, tombstone
 _NOTHING = Update.of(tombstone("streamtd", f"streamtd:{0:016x}", 0))
 
 
-class Outlet:
+class OutboxPublisher:
     def __init__(self, context: Context, partition: TopicPartition) -> None:
         self._context, self._partition = context, partition
         self._publisher: Publisher | None = None
@@ -31,7 +28,7 @@ class Outlet:
 
     def open(self) -> None:
         group = score_group(self._context.settings.kafka).name
-        self._publisher = Publisher(self._context.clients, group, self._partition)
+        self._publisher = self._context.broker.publisher(group, self._partition)
 
     def close(self) -> None:
         if self._publisher:
@@ -49,7 +46,7 @@ class Outlet:
             try:
                 with health.waiting_for("kafka"):
                     self._publisher.publish(lot, checkpoint.position, note)
-            except TOO_LARGE:
+            except RecordTooLargeError:
                 self._abridging = True
                 raise
             if lot:
@@ -72,4 +69,4 @@ class Outlet:
 
     def _purge_turn(self) -> int:
         """By the wall clock, so that restarts do not put it off."""
-        return wall_clock() // milliseconds(self._context.settings.state.purge_interval)
+        return self._context.clock.wall() // milliseconds(self._context.settings.state.purge_interval)

@@ -1,4 +1,4 @@
-"""Finding input partitions that have run far ahead in event time.
+"""Watermark alignment: finding input partitions that have run far ahead in event time.
 
 Nothing of theirs is lost, as the watermark waits for the slowest. But nothing expires either, and their
 reactions wait for parents that the others still hold.
@@ -12,7 +12,7 @@ from streamtd.events.columns import NO_TIME, Decoded
 _MOST_LEAD = 50_000  # Events. A few fetches' worth, so that partitions that merely take turns run freely.
 
 
-class Leads:
+class Alignment:
     def __init__(self, window_length: int) -> None:
         self._length = window_length
         self._times: dict[int, float] = {}  # By partition: the middle of its last events.

@@ -2,11 +2,13 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from time import monotonic, perf_counter
+from time import perf_counter
 
 import numpy as np
 
+from streamtd.backends.clock import Clock
 from streamtd.backends.store import PartitionStore
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.table import Changes
@@ -16,54 +18,87 @@ from streamtd.events.columns import NO_TIME
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
 from streamtd.verdicts.model import Update
+from streamtd.window.batch import Drained
 from streamtd.window.labels import Refusal
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Harvest:
+class Delta:
+    """What one commit has to store, send and count."""
+
     changes: dict[str, dict[str, Changes]] = field(default_factory=dict)
     updates: list[Update] = field(default_factory=list)
     refusals: list[tuple[str, Refusal]] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
 
 
-class Holdings:
-    def __init__(self, toolkit: Toolkit, metrics: Metrics, partition: int) -> None:
-        self._toolkit, self._metrics, self._partition = toolkit, metrics, partition
-        self.scopes: dict[str, Scope] = {}
-        self.touched: set[str] = set()
+class OwnedScopes:
+    """Whatever changes a scope gets it from `modify`. So no turn has to visit the scopes that are at rest."""
+
+    def __init__(self, toolkit: Toolkit, metrics: Metrics, clock: Clock, partition: int) -> None:
+        self._toolkit, self._metrics, self._clock, self._partition = toolkit, metrics, clock, partition
+        self._scopes: dict[str, Scope] = {}
+        self._uncommitted: set[str] = set()
+        self._may_need_round: dict[str, None] = {}  # A set that keeps its order.
+        self._may_heed_drained: set[str] = set()
         self._sizes: dict[str, tuple[int, int, int]] = {}  # Watermark, posts and assertions.
-        self._waiting_labels = WaitingLabels()
+        self._waiting_labels = WaitingLabels(clock)
         self._next_late_warning = 0.0
         self._complaints: set[tuple[str, str]] = set()
 
+    def __getitem__(self, name: str) -> Scope:
+        """For reading."""
+        return self._scopes[name]
+
+    def __iter__(self) -> Iterator[Scope]:
+        return iter(self._scopes.values())
+
     def load(self, store: PartitionStore) -> None:
         for name, sections in store.scopes().items():
-            self.scopes[name] = self._toolkit.new_scope(name)
-            self.scopes[name].restore(store.load(name, sections))
-            self._measure(self.scopes[name])
-        self.report(Harvest())
+            self._scopes[name] = self._toolkit.new_scope(name)
+            self._scopes[name].restore(store.load(name, sections))
+            self._measure(self._scopes[name])
+            self._may_need_round[name] = None
+            self._may_heed_drained.add(name)
+        self.report(Delta())
 
     def has_room_for(self, name: str) -> bool:
-        return name in self.scopes or len(self.scopes) < self._toolkit.settings.limits.scopes
+        return name in self._scopes or len(self._scopes) < self._toolkit.settings.limits.scopes
 
-    def touch(self, name: str) -> Scope:
+    def modify(self, name: str) -> Scope:
         """The scope, which is about to change."""
-        if name not in self.scopes:
-            self.scopes[name] = self._toolkit.new_scope(name)
-        self.touched.add(name)
-        return self.scopes[name]
+        if name not in self._scopes:
+            self._scopes[name] = self._toolkit.new_scope(name)
+        self._uncommitted.add(name)
+        self._may_need_round[name] = None
+        self._may_heed_drained.add(name)
+        return self._scopes[name]
+
+    def note_drained(self, drained: Drained) -> None:
+        """A scope that one such message leaves as it is has no use for the next, until it is modified."""
+        heeding, self._may_heed_drained = self._may_heed_drained, set()
+        for name in sorted(heeding):
+            if self._scopes[name].note_drained(drained):
+                self.modify(name)
+
+    def needing_round(self) -> list[str]:
+        self._may_need_round = {name: None for name in self._may_need_round if self._scopes[name].needs_round}
+        return list(self._may_need_round)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._uncommitted)
 
     @property
     def has_updates(self) -> bool:
-        return any(self.scopes[name].ledger.updates for name in self.touched)
+        return any(self._scopes[name].ledger.updates for name in self._uncommitted)
 
     def note_round(self, round_: Round) -> None:
         self._metrics.rounds.labels("completed").inc()
         self._metrics.round_seconds.observe(perf_counter() - round_.started)
-        self._metrics.last_round.set_to_current_time()
+        self._metrics.last_round.set(self._clock.wall() / 1000)
         self._metrics.note_fit(round_, round_.settings.algorithm)
 
     def note_comparisons(self, round_: Round) -> None:
@@ -74,39 +109,41 @@ class Holdings:
                 self._complaints.add(complaint)
                 log.warning("%s gave no scores: %s", algorithm, error)
 
-    def harvest(self, with_state: bool = True, with_warm_starts: bool = True) -> Harvest:
-        """Take all that is new. It must now be committed, or these holdings thrown away."""
-        harvest = Harvest()
-        for name in sorted(self.touched):
-            scope = self.scopes[name]
+    def take_delta(self, with_state: bool = True, with_warm_starts: bool = True) -> Delta:
+        """Take all that is new. It must now be committed, or these scopes thrown away."""
+        delta = Delta()
+        if with_state and with_warm_starts:
+            self._uncommitted.update(scope.name for scope in self if scope.warm_starts.unsaved)
+        for name in sorted(self._uncommitted):
+            scope = self._scopes[name]
             window, ledger = scope.window, scope.ledger
             changes = scope.changes(with_state and with_warm_starts)
-            harvest.changes[name] = changes if with_state else {}
-            harvest.updates += ledger.updates
-            harvest.refusals += [(name, refusal) for refusal in window.labels.refusals]
-            harvest.counts.update(window.outcomes + Counter(flips=ledger.flips))
+            delta.changes[name] = changes if with_state else {}
+            delta.updates += ledger.updates
+            delta.refusals += [(name, refusal) for refusal in window.labels.refusals]
+            delta.counts.update(window.outcomes + Counter(flips=ledger.flips))
             if early := window.outcomes["expired_early"]:
                 log.warning("scope %s is at window.max_events: %d posts expired early", name, early)
             ledger.updates, ledger.flips, window.labels.refusals = [], 0, []
             window.outcomes.clear()
             self._measure(scope)
-        self.touched.clear()
-        return harvest
+        self._uncommitted.clear()
+        return delta
 
-    def report(self, harvest: Harvest) -> None:
-        """Count a harvest once it is stored, so that work that is done again is not counted again."""
-        metrics, counts = self._metrics, harvest.counts
+    def report(self, delta: Delta) -> None:
+        """Count a delta once it is stored, so that work that is done again is not counted again."""
+        metrics, counts = self._metrics, delta.counts
         for outcome in ("accepted", "duplicate", "late"):
             metrics.events.labels(outcome).inc(counts[outcome])
-        if counts["late"] and monotonic() >= self._next_late_warning:
-            self._next_late_warning = monotonic() + 60
+        if counts["late"] and self._clock.monotonic() >= self._next_late_warning:
+            self._next_late_warning = self._clock.monotonic() + 60
             log.warning(
                 "posts older than window.length arrived, and do not count: is the input in time order?"
             )
         metrics.expired_early.inc(counts["expired_early"])
         metrics.flips.inc(counts["flips"])
-        metrics.labels.labels("refused").inc(len(harvest.refusals))
-        for name, refusal in harvest.refusals:
+        metrics.labels.labels("refused").inc(len(delta.refusals))
+        for name, refusal in delta.refusals:
             log.warning("refused the label %s in scope %s: %s", refusal.label, name, refusal.reason)
         sizes = np.array([(NO_TIME, 0, 0), *self._sizes.values()])
         if (watermark := sizes[:, 0].max()) != NO_TIME:
@@ -115,7 +152,7 @@ class Holdings:
         metrics.window_assertions.labels(self._partition).set(sizes[:, 2].sum())
         metrics.scopes.labels(self._partition).set(len(self._sizes))
         metrics.labels_waiting.labels(self._partition).set(self._waiting_labels.total)
-        self._waiting_labels.warn(self.scopes)
+        self._waiting_labels.warn(self._scopes)
 
     def report_sent(self, updates: list[Update]) -> None:
         for status, count in Counter(update.status for update in updates).items():
