@@ -13,6 +13,8 @@ PARTS = (
     "clustering_speed",
     "estimator_speed",
     "rounds",
+    "panel",
+    "followers",
     "latency",
     "memory",
     "idle",

@@ -10,6 +10,7 @@ from benchmarks.timing import Row, medians
 from streamtd import estimate
 from streamtd.backends.files.input import FileInput
 from streamtd.backends.toolkit import Toolkit
+from streamtd.estimators.exposure import Exposure
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Evidence
 from streamtd.estimators.options import Options
@@ -25,8 +26,17 @@ def measure(data: Path) -> list[Row]:
     for batch in FileInput(toolkit).batches([str(data / "twitter15" / "events.jsonl.gz")]):
         whole.add(batch)
     [round_] = whole.score().values()
-    evidence = {name: round_.evidence(name)[0] for name in ("em-regular", "pem-multif")}
-    return [*(_iteration(*each) for each in evidence.items()), _whole_fit(evidence["em-regular"])]
+    snapshot, (plain, _), (social, sources) = (
+        round_.snapshot,
+        *map(round_.evidence, ("em-regular", "pem-multif")),
+    )
+    shape = len(snapshot.accounts), len(snapshot.assertions)
+    exposure = Exposure(snapshot.influence, snapshot.source, snapshot.assertion, snapshot.window.marks, shape)
+    return [
+        _iteration("em-regular", plain),
+        _iteration("pem-multif", social, exposure.matrix(sources)),
+        _whole_fit(plain),
+    ]
 
 
 def _claims(evidence: Evidence) -> sparse.csr_array:
@@ -34,9 +44,9 @@ def _claims(evidence: Evidence) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(source)), (source, assertion)), evidence.shape)
 
 
-def _iteration(name: str, evidence: Evidence) -> Row:
+def _iteration(name: str, evidence: Evidence, exposed: sparse.csr_array | None = None) -> Row:
     """The difference between a long fit and a short one leaves out what both spend on setting up."""
-    matrix = _claims(evidence) if evidence.exposed is None else _claims(evidence) + evidence.exposed
+    matrix = _claims(evidence) if exposed is None else _claims(evidence) + exposed
     transposed, of_sources, of_assertions = matrix.T, *map(np.ones, matrix.shape)
 
     def products() -> None:

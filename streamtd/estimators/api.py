@@ -11,6 +11,7 @@ from scipy import sparse
 from streamtd.core.errors import first_problem
 from streamtd.core.marks import COMMENT, DENY, DEPENDENT, DOUBT, HEDGED, STANCES, SUPPORT
 from streamtd.estimators.catalogue import algorithm_named
+from streamtd.estimators.factored import FactoredMatrix
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Evidence, Floats, Options, Result
 
@@ -102,8 +103,9 @@ def estimate(
     if d is not None or hedges is not None:
         claimed = marks & SUPPORT != 0
         unmoved = ~claimed & (marks & DEPENDENT != 0)
-        exposed = sparse.csr_array((unmoved, cells.indices, cells.indptr), cells.shape, copy=True)
-        exposed.eliminate_zeros()
+        silent = sparse.csr_array((unmoved, cells.indices, cells.indptr), cells.shape, copy=True)
+        silent.eliminate_zeros()
+        exposed = FactoredMatrix(silent)
         marks = np.where(claimed, marks, marks & STANCES)
         reports = np.flatnonzero(marks)
         source, assertion, marks = source[reports], assertion[reports], marks[reports]

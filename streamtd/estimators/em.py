@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from streamtd.core.marks import DENY, DEPENDENT, HEDGED, SUPPORT
 from streamtd.estimators import em_kernel
 from streamtd.estimators.alignment import carried_over
-from streamtd.estimators.em_kernel import EXPOSED, LEAST, Indices
+from streamtd.estimators.em_kernel import EXPOSED, LEAST, Constraints, Indices
 from streamtd.estimators.model import Evidence, Floats, Options, Result
 from streamtd.estimators.penalty import penalised_features
 
@@ -41,7 +41,7 @@ class Variant:
         features = evidence.features if self.uses_features else evidence.features[:0]
         reporters = sources + len(features)
         kinds = {0: 1, DEPENDENT: 3}.get(self.second_kind, 2)
-        slot, assertion = self._entries(evidence, features)
+        slot, assertion = self._reports(evidence, features)
         counts = np.bincount(slot, minlength=kinds * reporters).reshape(kinds, reporters)
         rates, prior = self._start(counts / assertions), 0.5
         if warm_start is not None and "prior" in warm_start.state:
@@ -52,24 +52,13 @@ class Variant:
             boost -= math.log(options.alpha) * penalised_features(evidence, options.penalty_limit)
         if self.corroboration:
             floor = 1 - options.lam ** np.maximum(self.corroboration(evidence) - 1, 0)
-        posterior = np.empty(2 * assertions)
-        prior, iterations, converged = em_kernel.iterate(
-            slot,
-            assertion,
-            boost,
-            evidence.as_labelled(floor),
-            evidence.as_labelled(np.ones(assertions)),
-            rates,
-            prior,
-            options.max_iterations,
-            options.tolerance,
-            posterior,
-            np.empty((kinds, 2 * reporters)),
-            np.empty((kinds, reporters)),
-            np.empty(2 * reporters),
-            np.empty((2, assertions)),
+        constraints = Constraints(
+            boost, evidence.as_labelled(floor), evidence.as_labelled(np.ones(assertions))
         )
-        probability = posterior[::2].copy()
+        exposed = evidence.exposed if self.second_kind == DEPENDENT else None
+        probability, prior, iterations, converged = em_kernel.run(
+            slot, assertion, kinds, exposed, constraints, rates, prior, options
+        )
         state = {
             "source_ids": evidence.source_ids,
             "source_rates": rates[:, :sources],
@@ -78,7 +67,8 @@ class Variant:
         }
         return Result(probability, evidence.reliability(probability), iterations, converged, state=state)
 
-    def _entries(self, evidence: Evidence, features: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    def _reports(self, evidence: Evidence, features: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+        """The slot and the assertion of each."""
         sources = evidence.shape[0]
         reporters = sources + len(features)
         feature, featured = np.nonzero(features)
@@ -90,10 +80,6 @@ class Variant:
         assertions.append(evidence.assertion[reports])
         if self.second_kind:
             slots[-1] = slots[-1] + (evidence.marks[reports] & self.second_kind != 0) * np.int32(reporters)
-        if self.second_kind == DEPENDENT and evidence.exposed is not None:
-            exposed = evidence.exposed.tocoo(copy=False)
-            slots.append(exposed.row + EXPOSED * reporters)
-            assertions.append(exposed.col)
         return _interleaved(slots), _interleaved(assertions)
 
     def _start(self, reporting: Floats) -> Floats:

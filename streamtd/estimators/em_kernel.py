@@ -9,19 +9,22 @@ things or stays silent, and `rates` holds its chance of each, if the assertion i
 
 Silence is evidence, but takes no dense matrix. Every assertion starts from the likelihood ratio of everyone
 being silent, and each *entry* corrects that for one reporter. An entry is an assertion and a *slot*,
-`kind * reporters + reporter`.
+`kind * reporters + reporter`. Where a source was exposed and silent, one entry covers a whole block of
+assertions: see `factored`.
 
 Likelihood ratios are multiplied, and moved into a logarithm only when the product nears the range of a
 float. That is as exact as summing logarithms, and spares several of them per source and iteration.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.core.compiled import compiled, inner
-from streamtd.estimators.model import Floats
+from streamtd.estimators.factored import FactoredMatrix, Halves
+from streamtd.estimators.model import Floats, Options
 
 Indices = NDArray[np.uint32]  # Unsigned, so that compiled code need not check for negative ones.
 
@@ -30,8 +33,64 @@ LEAST = 1e-6  # No parameter comes closer to 0 or 1.
 _HUGE = 1e250
 
 
+class Constraints(NamedTuple):
+    """On each assertion's posterior."""
+
+    boost: Floats  # Log-odds that are added: Eq. 15's penalty.
+    lowest: Floats  # Eq. 17's floor, or a label.
+    highest: Floats
+
+
+class _Exposed(NamedTuple):
+    """The entries of the kind EXPOSED, source by source."""
+
+    starts: NDArray[np.uint64]
+    block: Indices
+    halves: Halves
+
+
+def run(
+    slot: Indices,
+    assertion: Indices,
+    kinds: int,
+    exposed: FactoredMatrix | None,
+    constraints: Constraints,
+    rates: Floats,
+    prior: float,
+    options: Options,
+) -> tuple[Floats, float, int, bool]:
+    """Algorithm 1, from `rates`, which it updates in place, and from the `prior` d.
+
+    `slot` and `assertion` are the entries of the kinds FIRST and SECOND. Gives each assertion's P(true), the
+    new d, the number of iterations, and whether they converged.
+    """
+    silent = _Exposed(np.zeros(1, np.uint64), np.zeros(0, np.uint32), np.zeros((0, 2), np.uint32))
+    if exposed is not None:
+        block = exposed.blocks.indices.astype(np.int32, copy=False).view(np.uint32)
+        silent = _Exposed(exposed.blocks.indptr.astype(np.uint64), block, exposed.halves)
+    reporters, assertions = rates.shape[1], len(constraints.boost)
+    blocks = assertions + len(silent.halves)
+    posterior = np.empty(2 * blocks)
+    prior, iterations, converged = _iterate(
+        slot,
+        assertion,
+        silent,
+        *constraints,
+        rates,
+        prior,
+        options.max_iterations,
+        options.tolerance,
+        posterior,
+        np.empty((kinds, 2 * reporters)),
+        np.empty((kinds, reporters)),
+        np.empty(2 * reporters),
+        np.empty((2, blocks)),
+    )
+    return posterior[: 2 * assertions : 2].copy(), prior, iterations, converged
+
+
 @inner
-def clipped(rate: float) -> float:
+def _clipped(rate: float) -> float:
     return min(max(rate, LEAST), 1 - LEAST)
 
 
@@ -58,7 +117,18 @@ def _weigh(rates: Floats, ratios: Floats, silence: Floats) -> None:
 
 
 @inner
-def _log_odds(slot: Indices, assertion: Indices, ratios: Floats, silence: Floats, work: Floats) -> None:
+def _multiply(odds: Floats, log_odds: Floats, at: int, ratio: float) -> None:
+    product = odds[at] * ratio
+    if not 1 / _HUGE < product < _HUGE:
+        log_odds[at] += math.log(product)
+        product = 1.0
+    odds[at] = product
+
+
+@inner
+def _log_odds(
+    slot: Indices, assertion: Indices, exposed: _Exposed, ratios: Floats, silence: Floats, work: Floats
+) -> None:
     """Add the logarithm of Eq. 6 and 7's likelihood ratio to `work[0]`. `work[1]` is scratch."""
     log_odds, odds = work[0], work[1]
     all_silent, log_all_silent = 1.0, 0.0
@@ -70,13 +140,18 @@ def _log_odds(slot: Indices, assertion: Indices, ratios: Floats, silence: Floats
     for j in range(len(odds)):
         odds[j] = 1.0
     for entry in range(len(slot)):
-        at = assertion[entry]
-        product = odds[at] * ratios[slot[entry]]
-        if not 1 / _HUGE < product < _HUGE:
-            log_odds[at] += math.log(product)
-            product = 1.0
-        odds[at] = product
-    for j in range(len(odds)):
+        _multiply(odds, log_odds, assertion[entry], ratios[slot[entry]])
+    starts, block, halves = exposed
+    for i in range(len(starts) - 1):
+        ratio = ratios[EXPOSED * len(silence) + i]
+        for entry in range(starts[i], starts[i + 1]):
+            _multiply(odds, log_odds, block[entry], ratio)
+    assertions = len(odds) - len(halves)
+    for join in range(len(halves) - 1, -1, -1):
+        shared = log_odds[assertions + join] + math.log(odds[assertions + join])
+        log_odds[halves[join, 0]] += shared
+        log_odds[halves[join, 1]] += shared
+    for j in range(assertions):
         log_odds[j] += log_all_silent + math.log(odds[j])
 
 
@@ -89,18 +164,18 @@ def _update(made: Floats, chances: Floats, if_true: Floats, if_false: Floats, to
         true_rate, false_rate = made[2 * i] / true_chances, made[2 * i + 1] / false_chances
         # Where a rate is 0/0 the pair is equal, and so carries no evidence.
         false_rate = false_rate if false_chances > 0 else (true_rate if true_chances > 0 else 0.0)
-        true_rate = clipped(true_rate if true_chances > 0 else false_rate)
-        false_rate = clipped(false_rate)
+        true_rate = _clipped(true_rate if true_chances > 0 else false_rate)
+        false_rate = _clipped(false_rate)
         moved |= (abs(true_rate - if_true[i]) >= tolerance) | (abs(false_rate - if_false[i]) >= tolerance)
         if_true[i], if_false[i] = true_rate, false_rate
     return moved
 
 
 @inner
-def expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats) -> tuple[float, float]:
+def _expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats) -> tuple[float, float]:
     """Eq. 5, 15 and 18: Z and 1 - Z side by side, each to full precision. Gives the sum of each."""
     true_total = false_total = 0.0
-    for j in range(len(log_odds)):
+    for j in range(len(lowest)):
         small = math.exp(-abs(log_odds[j]))
         likely, unlikely = 1 / (1 + small), small / (1 + small)
         true, false = (likely, unlikely) if log_odds[j] > 0 else (unlikely, likely)
@@ -109,6 +184,24 @@ def expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats)
         true_total += posterior[2 * j]
         false_total += posterior[2 * j + 1]
     return true_total, false_total
+
+
+@inner
+def _add_exposed(exposed: _Exposed, posterior: Floats, masses: Floats) -> None:
+    """Put the mass of the assertions that each source heard of and did not claim into `masses`."""
+    starts, block, halves = exposed
+    one, two = np.uint64(1), np.uint64(2)
+    first = len(posterior) - 2 * len(halves)
+    for join in range(len(halves)):
+        left, right = two * halves[join, 0], two * halves[join, 1]
+        posterior[first + 2 * join] = posterior[left] + posterior[right]
+        posterior[first + 2 * join + 1] = posterior[left + one] + posterior[right + one]
+    for i in range(len(starts) - 1):
+        true = false = 0.0
+        for entry in range(starts[i], starts[i + 1]):
+            true += posterior[two * block[entry]]
+            false += posterior[two * block[entry] + one]
+        masses[2 * i], masses[2 * i + 1] = true, false
 
 
 @inner
@@ -131,9 +224,10 @@ def _maximise(
 
 
 @compiled
-def iterate(
+def _iterate(
     slot: Indices,
     assertion: Indices,
+    exposed: _Exposed,
     boost: Floats,
     lowest: Floats,
     highest: Floats,
@@ -147,16 +241,17 @@ def iterate(
     scratch: Floats,
     work: Floats,
 ) -> tuple[float, int, bool]:
-    """Algorithm 1. Updates `rates` and `posterior` in place; gives d, the iterations and convergence."""
     silence = scratch[: rates.shape[1]]
     flat_masses, flat_ratios = masses.reshape(-1), ratios.reshape(-1)
     for iteration in range(1, max_iterations + 1):
         prior_log_odds = math.log(prior / (1 - prior))
         for j in range(len(boost)):
             work[0, j] = prior_log_odds + boost[j]
+        for j in range(len(boost), work.shape[1]):
+            work[0, j] = 0.0
         _weigh(rates, ratios, silence)
-        _log_odds(slot, assertion, flat_ratios, silence, work)
-        true_total, false_total = expect(work[0], lowest, highest, posterior)
+        _log_odds(slot, assertion, exposed, flat_ratios, silence, work)
+        true_total, false_total = _expect(work[0], lowest, highest, posterior)
 
         for i in range(len(flat_masses)):
             flat_masses[i] = 0.0
@@ -166,8 +261,9 @@ def iterate(
             true, false = posterior[at], posterior[at + one]
             flat_masses[into] += true
             flat_masses[into + one] += false
+        _add_exposed(exposed, posterior, masses[-1])
         moved = _maximise(masses, true_total, false_total, rates, scratch, tolerance)
-        before, prior = prior, clipped(true_total / len(boost))
+        before, prior = prior, _clipped(true_total / len(boost))
         if not moved and abs(prior - before) < tolerance:
             return prior, iteration, True
     return prior, max_iterations, False

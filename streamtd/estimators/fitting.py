@@ -35,7 +35,7 @@ def without_rare_sources(evidence: Evidence, min_claims: int) -> tuple[Evidence,
         marks=evidence.marks[reports],
         source_ids=evidence.source_ids[kept],
         source_labels=None if evidence.source_labels is None else evidence.source_labels[kept],
-        exposed=None if evidence.exposed is None else evidence.exposed[kept],
+        exposed=None if evidence.exposed is None else evidence.exposed.rows(kept),
         history=None if evidence.history is None else evidence.history[kept],
         unfiltered=evidence.unfiltered or evidence,
     )

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from streamtd.core.marks import SUPPORT
+from streamtd.estimators.factored import FactoredMatrix
 from streamtd.estimators.options import Options as Options
 
 Floats = NDArray[np.float64]
@@ -34,8 +34,8 @@ class Evidence:
     features: NDArray[np.bool_]  # FC: features × assertions.
     labels: Floats  # Per assertion: 1, 0 or NaN.
     source_labels: Floats | None = None  # Per source: 1, 0 or NaN.
-    exposed: sparse.csr_array | None = None  # The entries of D at which the source made no claim.
-    find_exposed: Callable[[NDArray[Any]], sparse.csr_array] | None = None  # Or its rows, on demand.
+    exposed: FactoredMatrix | None = None  # The entries of D at which the source made no claim.
+    find_exposed: Callable[[NDArray[Any]], FactoredMatrix] | None = None  # Or its rows, on demand.
     # Per source, the decayed sum of `Result.record` over assertions that it supported and that have expired.
     history: Floats | None = None
     # An entry for each distinct word of each assertion's text: the assertion, and the word's hash.
@@ -89,7 +89,7 @@ class Result:
     algorithm: str = ""
     state: dict[str, NDArray[Any]] = field(default_factory=dict)  # All that a warm start needs.
     parts: dict[str, Floats] = field(default_factory=dict)  # Log-odds that add up to `probability`.
-    thin: NDArray[np.bool_] | None = None  # Per assertion: too little evidence for a verdict either way.
+    thin: NDArray[np.bool_] | None = None  # Per assertion: its verdict is withheld, whatever its probability.
     record: Floats | None = None  # Assertions × 2: the true and false mass a supporter's history gains.
     # What `calibrated.update` needs of this fit, or None if there can be no interim update. It is never stored.
     basis: object | None = None

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.estimators.catalogue import ALGORITHMS
+from streamtd.estimators.exposure import Exposure
 from streamtd.estimators.fitting import fit, without_rare_sources
 from streamtd.estimators.model import Evidence, Result, is_chatter
 from streamtd.settings import EstimationSettings
@@ -43,6 +44,12 @@ class Round:
         algorithm, snapshot = ALGORITHMS[name], self.snapshot
         reports = snapshot.remembered if algorithm.remembers else snapshot.window
         entries = slice(None) if algorithm.remembers else np.flatnonzero(reports.marks)
+        exposure = None
+        if snapshot.influence is not None:
+            shape = len(snapshot.accounts), len(snapshot.assertions)
+            exposure = Exposure(
+                snapshot.influence, snapshot.source, snapshot.assertion, snapshot.window.marks, shape
+            )
         evidence = Evidence(
             source=snapshot.source[entries],
             assertion=snapshot.assertion[entries],
@@ -55,14 +62,15 @@ class Round:
             rates_sources=self.rates_sources,
             source_labels=snapshot.source_labels,
             words=snapshot.words,
-            find_exposed=snapshot.exposed if algorithm.remembers and snapshot.influence else None,
+            find_exposed=exposure.factored if algorithm.remembers and exposure else None,
             history=snapshot.history if algorithm.remembers else None,
         )
         sources = np.arange(len(snapshot.accounts))
         if algorithm.drops_rare_sources:
             evidence, sources = without_rare_sources(evidence, self.settings.min_claims)
         if algorithm.needs_exposure:
-            evidence = replace(evidence, exposed=snapshot.exposed(sources))
+            assert exposure is not None, "the snapshot was taken without the influence graph"
+            evidence = replace(evidence, exposed=exposure.factored(sources))
         return evidence, sources
 
     def fit_headline(self) -> None:

@@ -1,12 +1,16 @@
 """Panels, warm starts, and what outlives the window."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.lib.recfunctions import drop_fields
 from scipy import sparse
+from scipy.special import expit
 
 from streamtd import estimate
 from streamtd.core.marks import COMMENT, SUPPORT
+from streamtd.estimators.calibrated.acceleration import fixed_point
 from tests.estimators.test_calibrated import REPOST, fit, policed
 from tests.estimators.worlds import draw
 
@@ -60,7 +64,7 @@ def test_a_flood_of_new_witnesses_does_not_sway_a_panel():
 
 
 @pytest.mark.parametrize("labelled", [False, True])
-def test_warm_rounds_track_a_cold_fit_and_never_drift(labelled):
+def test_a_panels_fit_does_not_depend_on_the_rounds_before_it(labelled):
     world = draw(1, 30, 600)
     arrival = np.random.default_rng(1).random(world.sc.shape)
     given = {"fc": world.fc, "d": world.d, "algorithm": DEFAULT}
@@ -68,11 +72,29 @@ def test_warm_rounds_track_a_cold_fit_and_never_drift(labelled):
     warm = None
     for share in np.linspace(0.9, 1, 11):
         warm = estimate(world.sc & (arrival <= share), warm_start=warm, **given)
-    cold, again = estimate(world.sc, **given), estimate(world.sc, warm_start=warm, **given)
-    np.testing.assert_allclose(warm.probability, cold.probability, atol=0.02)
-    assert warm.iterations * 3 <= cold.iterations
-    assert again.iterations == 1
-    np.testing.assert_allclose(again.probability, warm.probability, atol=1e-6)
+    cold = estimate(world.sc, **given)
+    assert cold.converged
+    np.testing.assert_array_equal(warm.probability, cold.probability)
+
+
+def test_a_stored_start_that_holds_a_panels_beliefs_is_still_read():
+    world = draw(1, 30, 600)
+    cold = estimate(world.sc, algorithm=DEFAULT)
+    stored = replace(cold, state=cold.state | {"ids": np.arange(600), "belief": 1 - cold.probability})
+    warm = estimate(world.sc, algorithm=DEFAULT, warm_start=stored)
+    np.testing.assert_array_equal(warm.probability, cold.probability)
+
+
+def test_leaps_reach_the_fixed_point_that_plain_steps_do_in_far_fewer():
+    def step(belief):  # It leaves 1/2 slowly, for one of two other fixed points.
+        return expit(4.2 * (belief - 1 / 2))
+
+    start = plain = np.array([0.49, 0.52, 0.99])
+    for _ in range(400):
+        plain = step(plain)
+    found = fixed_point(step, start, 80, 1e-9)
+    assert found.converged
+    np.testing.assert_allclose(found.belief, plain, atol=1e-7)
 
 
 def test_dispute_rates_outlive_the_window():

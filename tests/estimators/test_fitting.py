@@ -10,6 +10,7 @@ from scipy import sparse
 from streamtd import estimate
 from streamtd.core.marks import COMMENT, DENY, DEPENDENT, SUPPORT
 from streamtd.estimators.alignment import NEW, carried_over, positions_in
+from streamtd.estimators.factored import FactoredMatrix
 from streamtd.estimators.fitting import fit, without_rare_sources
 from streamtd.estimators.model import Evidence, Options
 from tests.estimators.worlds import draw
@@ -27,7 +28,7 @@ def evidence_of(marks, features, exposed=None):
 def test_leaving_out_rare_sources_is_dropping_their_rows():
     world = draw(0)
     marks = np.where(world.sc, SUPPORT + DEPENDENT * world.d, np.where(world.denials, DENY, COMMENT))
-    evidence = evidence_of(marks, world.fc, sparse.csr_array(world.d & ~world.sc))
+    evidence = evidence_of(marks, world.fc, FactoredMatrix(sparse.csr_array(world.d & ~world.sc)))
     filtered, kept = without_rare_sources(evidence, 12)
     assert 0 < len(kept) < 25
     assert (

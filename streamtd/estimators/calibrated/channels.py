@@ -1,87 +1,141 @@
 """A panel's two steps of EM. Each source makes a kind of report at one rate on true assertions, and another on false.
 
-Arrays with two columns hold a figure if the assertion is true, and if it is false.
+Arrays with two rows hold a figure if the assertion is true, and if it is false.
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from streamtd.core.compiled import compiled
-from streamtd.estimators.calibrated.crowd import Positions
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.model import Floats
 
+Indices = NDArray[np.uint32]  # Unsigned, so that compiled code need not check for negative ones.
 
-@dataclass(frozen=True)
-class Channel:
-    """Source i could have made the report on assertion j where `anywhere + chances[i, j]` is 1."""
 
-    reports: sparse.coo_array
-    chances: sparse.coo_array
-    anywhere: int = 0
-    refusals: sparse.coo_array | None = (
-        None  # In a vote: the chances on which it said no. Else it was silent.
-    )
+class Reports(NamedTuple):
+    """An entry for each report of one kind."""
+
+    source: Indices
+    assertion: Indices
+    sources: int
+
+    def sum_by_source(self, of_assertions: Floats) -> Floats:
+        """Each source's sum over the assertions that it reported on."""
+        sums = np.zeros(self.sources)
+        _add_by_source(self.source, self.assertion, of_assertions, sums)
+        return sums
 
 
 class Rates(NamedTuple):
-    """Sources × 2, each with its prior added."""
+    """2 × sources, each with its prior added."""
 
     made: Floats
     chances: Floats
 
+    @property
+    def refusals(self) -> "Rates":
+        return Rates(self.chances - self.made, self.chances)
 
-def m_step(channel: Channel, belief: Floats, parameters: Parameters) -> Rates:
-    """A source's prior is its own overall rate, moved as far by truth as that of the panel at large is."""
-    mass = np.column_stack([belief, 1 - belief])
-    made = channel.reports @ mass
-    chances = np.maximum(channel.anywhere * mass.sum(axis=0) + channel.chances @ mass, made)
-    usual = (made.sum() + 1) / (chances.sum() + 2)
-    own = (made.sum(axis=1, keepdims=True) + usual) / (chances.sum(axis=1, keepdims=True) + 1)
-
-    imagined = parameters.likeness / usual
-    beforehand = expit(logit(usual) + np.array([1, -1]) * parameters.first_lift)
-    seen, due = made.sum(axis=0) + imagined * beforehand, (own * chances).sum(axis=0) + imagined * usual
-    lift = logit(seen / (chances.sum(axis=0) + imagined)) - logit(due / (chances.sum(axis=0) + imagined))
-    prior = parameters.likeness / (own * (1 - own))
-    return Rates(made + prior * expit(logit(own) + lift), chances + prior)
+    @property
+    def silence(self) -> Floats:
+        """Each source's likelihood ratio for a chance that it did not take."""
+        true, false = 1 - self.made / self.chances
+        ratio: Floats = true / false
+        return ratio
 
 
-def e_step(channel: Channel, rates: Rates, belief: Floats) -> tuple[Floats, Floats]:
-    """Each assertion's log-odds from the reports that it drew, and from the chances that were not taken."""
-    made, chances = rates
-    drawn = leave_one_out(channel.reports.row, channel.reports.col, rates, belief)
-    if channel.refusals is not None:
-        return drawn, leave_one_out(
-            channel.refusals.row, channel.refusals.col, Rates(chances - made, chances), belief
-        )
-    silence = np.log1p(-made / chances) @ (1, -1)
-    return drawn, channel.anywhere * silence.sum() + silence @ channel.chances - silence @ channel.reports
+class Channel:
+    """One kind of report, and what is known of its rates whatever is true."""
+
+    def __init__(self, reports: Reports, chances: Floats, parameters: Parameters) -> None:
+        """`chances` is the number of assertions on which each source could have made the report."""
+        self.reports, self._parameters = reports, parameters
+        self._made = np.bincount(reports.source, minlength=reports.sources).astype(np.float64)
+        self._chances = np.maximum(chances, self._made)
+        self._usual = (self._made.sum() + 1) / (self._chances.sum() + 2)
+        self._own = (self._made + self._usual) / (self._chances + 1)
+        self._prior = parameters.likeness / (self._own * (1 - self._own))
+
+    def m_step(self, made: Floats, chances: Floats) -> Rates:
+        """The rates, from the true mass of each source's reports and of its chances.
+
+        A source's prior is its own overall rate, moved as far by truth as that of the panel at large is.
+        """
+        rates = Rates(np.empty((2, len(made))), np.empty((2, len(made))))
+        _split(made, chances, self._made, self._chances, *rates)
+        pseudocount = self._parameters.likeness / self._usual
+        beforehand = expit(logit(self._usual) + np.array([1, -1]) * self._parameters.first_lift)
+        seen = rates.made.sum(axis=1) + pseudocount * beforehand
+        expected = rates.chances @ self._own + pseudocount * self._usual
+        trials = rates.chances.sum(axis=1) + pseudocount
+        _add_priors(self._own, self._prior, np.exp(logit(seen / trials) - logit(expected / trials)), *rates)
+        return rates
 
 
-def leave_one_out(source: Positions, assertion: Positions, rates: Rates, belief: Floats) -> Floats:
-    """Each assertion's sum of log rate ratios, with its own mass left out of every rate."""
+def leave_one_out(reports: Reports, rates: Rates, belief: Floats, instead_of: Floats | None = None) -> Floats:
+    """The E-step: each assertion's sum of log rate ratios, with its own mass left out of every rate.
+
+    Each ratio is taken relative to its source's in `instead_of`.
+    """
     products, logs = np.ones(len(belief)), np.zeros(len(belief))
-    source, assertion = (np.require(side, np.int32, ["C", "W"]) for side in (source, assertion))
-    _multiply_ratios(source, assertion, belief, np.hstack(rates), products, logs)
+    relative_to = np.ones(reports.sources) if instead_of is None else instead_of
+    _multiply_ratios(reports.source, reports.assertion, belief, *rates, relative_to, products, logs)
     return logs + np.log(products)
 
 
 @compiled
+def _add_by_source(source: Indices, assertion: Indices, values: Floats, sums: Floats) -> None:
+    for report in range(len(source)):
+        sums[source[report]] += values[assertion[report]]
+
+
+@compiled
+def _split(
+    true_made: Floats,
+    true_chances: Floats,
+    all_made: Floats,
+    all_chances: Floats,
+    made: Floats,
+    chances: Floats,
+) -> None:
+    for i in range(len(true_made)):
+        made[0, i], made[1, i] = true_made[i], all_made[i] - true_made[i]
+        chances[0, i] = max(true_chances[i], made[0, i])
+        chances[1, i] = max(all_chances[i] - true_chances[i], made[1, i])
+
+
+@compiled
+def _add_priors(own: Floats, prior: Floats, lift: Floats, made: Floats, chances: Floats) -> None:
+    for side in range(2):
+        factor = lift[side]
+        for i in range(len(own)):
+            made[side, i] += prior[i] * own[i] * factor / (own[i] * factor + 1 - own[i])
+            chances[side, i] += prior[i]
+
+
+@compiled
 def _multiply_ratios(
-    source: Positions, assertion: Positions, belief: Floats, rates: Floats, products: Floats, logs: Floats
+    source: Indices,
+    assertion: Indices,
+    belief: Floats,
+    made: Floats,
+    chances: Floats,
+    relative_to: Floats,
+    products: Floats,
+    logs: Floats,
 ) -> None:
     """A logarithm for every report would be most of the cost of a fit, so one is taken only before an overflow."""
     for report in range(len(source)):
         i, j = source[report], assertion[report]
         true, false = belief[j], 1 - belief[j]
-        ratio = (rates[i, 0] - true) * (rates[i, 3] - false) / ((rates[i, 2] - true) * (rates[i, 1] - false))
-        products[j] *= ratio
-        if not 1e-200 < products[j] < 1e200:
-            logs[j] += math.log(products[j])
-            products[j] = 1.0
+        above = (made[0, i] - true) * (chances[1, i] - false)
+        product = products[j] * above / ((chances[0, i] - true) * (made[1, i] - false) * relative_to[i])
+        if not 1e-200 < product < 1e200:
+            logs[j] += math.log(product)
+            product = 1.0
+        products[j] = product

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.calibrated import disputes, panel, records, signals
 from streamtd.estimators.calibrated.crowd import Crowd, Flags, gather, known_sources
 from streamtd.estimators.calibrated.lessons import Lessons
@@ -60,13 +59,12 @@ def estimate(
     usual, disputed = disputes.usual_strangers(hearing, checkable), np.zeros(len(checkable))
     if habits is not None:
         disputed = disputes.disputed(hearing, usual.beside_each, habits, parameters)
-    found = None if "panel" in without else _consult_panel(evidence, crowd, earlier, options, parameters)
+    found = None if "panel" in without else panel.consult(evidence, crowd, options, parameters)
     voting, unpanelled = (found.votes, 1 - found.votes - found.claims) if found else (0, 1)
     disputed *= (1 - voting) * ("disputes" not in without)
     present = {"disputes": at_face_value({"disputes": disputed}, parameters)}
     if found:
         present["panel"] = at_face_value(found.parts, parameters, found.cast)
-        state |= {"ids": evidence.assertion_ids, "belief": found.belief}
     by_crowd = np.sum([signal.values for signal in present.values()], axis=0) * checkable
 
     # Equation 5. Trust is left out of the record that it grows from, or a reputation would feed on itself.
@@ -119,12 +117,3 @@ def _learn_habits(
     habits = disputes.learn(crowds, parameters)
     settled = records.count_settled(disputes.judge(expired, habits, parameters), parameters)
     return habits, settled, memory.with_rows(rows)
-
-
-def _consult_panel(
-    evidence: Evidence, crowd: Crowd, earlier: Earlier, options: Options, parameters: Parameters
-) -> panel.Panel | None:
-    start = np.full(crowd.shape[1], np.nan)
-    if "belief" in earlier:
-        start = carried_over(earlier["ids"], earlier["belief"], evidence.assertion_ids, np.nan)
-    return panel.consult(evidence, crowd, start, options, parameters)

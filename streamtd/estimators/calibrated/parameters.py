@@ -51,7 +51,7 @@ class Parameters:
     likeness: float = 3  # Reports that the panel at large is worth, as a prior on each source. Tuned.
     first_lift: float = 0.2  # The log-odds by which, beforehand, a true assertion draws more claims. Policy.
     anchor: float = 0.5  # The share of the plain vote in the beliefs that voters are rated on. Policy.
-    warm_step: float = 0.005  # A warm fit stops once no probability moves by more. Budget.
+    most_steps: int = 80  # Of EM. A panel with something to find mostly takes 5 to 60. Budget.
 
     # Weights.
     witnesses: float = 0.05  # The most log-odds from the number of witnesses, which only breaks ties. Policy.
