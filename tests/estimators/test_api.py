@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from streamtd import estimate
-from tests.estimators.worlds import draw
+from tests.estimators.synthetic import draw
 
 WORLD = draw(0)
 FORMS = [

@@ -11,8 +11,8 @@ from scipy.special import expit
 from streamtd import estimate
 from streamtd.core.marks import COMMENT, SUPPORT
 from streamtd.estimators.calibrated.acceleration import fixed_point
+from tests.estimators.synthetic import draw
 from tests.estimators.test_calibrated import REPOST, fit, policed
-from tests.estimators.worlds import draw
 
 DEFAULT = "calibrated-multif"
 
@@ -23,10 +23,10 @@ def every_tenth(truth):
 
 @pytest.mark.parametrize(("sources", "assertions"), [(25, 600), (40, 200), (100, 100)])
 def test_it_matches_em_multif_on_the_papers_model(sources, assertions):
-    worlds = [draw(seed, sources, assertions) for seed in range(5)]
-    truth = np.concatenate([world.truth for world in worlds])
+    samples = [draw(seed, sources, assertions) for seed in range(5)]
+    truth = np.concatenate([sample.truth for sample in samples])
     ours, theirs = (
-        np.concatenate([estimate(world.sc, world.fc, world.d, name).probability for world in worlds])
+        np.concatenate([estimate(sample.sc, sample.fc, sample.d, name).probability for sample in samples])
         for name in (DEFAULT, "em-multif")
     )
     right = (ours > 0.5) == truth
@@ -37,11 +37,11 @@ def test_it_matches_em_multif_on_the_papers_model(sources, assertions):
 
 
 def test_a_panel_with_few_witnesses_leans_the_right_way_but_gives_no_verdicts():
-    world = draw(0, 12, 1000)
+    sample = draw(0, 12, 1000)
     ours, theirs = (
-        estimate(world.sc, world.fc, world.d, name).probability for name in (DEFAULT, "em-multif")
+        estimate(sample.sc, sample.fc, sample.d, name).probability for name in (DEFAULT, "em-multif")
     )
-    assert np.mean((ours > 0.5) == world.truth) >= np.mean((theirs > 0.5) == world.truth) - 0.02
+    assert np.mean((ours > 0.5) == sample.truth) >= np.mean((theirs > 0.5) == sample.truth) - 0.02
     assert np.abs(ours - 0.5).max() < 0.3
 
 
@@ -55,33 +55,33 @@ def test_popularity_alone_decides_nothing(mean):
 
 
 def test_a_flood_of_new_witnesses_does_not_sway_a_panel():
-    world = draw(0, 100, 100)
-    target = np.flatnonzero(~world.truth)[0]
+    sample = draw(0, 100, 100)
+    target = np.flatnonzero(~sample.truth)[0]
     flood = np.tile(np.arange(100) == target, (200, 1))
-    result = estimate(np.vstack([world.sc, flood]), world.fc, np.vstack([world.d, 0 * flood]), DEFAULT)
+    result = estimate(np.vstack([sample.sc, flood]), sample.fc, np.vstack([sample.d, 0 * flood]), DEFAULT)
     assert result.probability[target] < 0.2
-    assert np.mean((result.probability > 0.5) == world.truth) > 0.95
+    assert np.mean((result.probability > 0.5) == sample.truth) > 0.95
 
 
 @pytest.mark.parametrize("labelled", [False, True])
 def test_a_panels_fit_does_not_depend_on_the_rounds_before_it(labelled):
-    world = draw(1, 30, 600)
-    arrival = np.random.default_rng(1).random(world.sc.shape)
-    given = {"fc": world.fc, "d": world.d, "algorithm": DEFAULT}
-    given["labels"] = every_tenth(world.truth) if labelled else None
+    sample = draw(1, 30, 600)
+    arrival = np.random.default_rng(1).random(sample.sc.shape)
+    given = {"fc": sample.fc, "d": sample.d, "algorithm": DEFAULT}
+    given["labels"] = every_tenth(sample.truth) if labelled else None
     warm = None
     for share in np.linspace(0.9, 1, 11):
-        warm = estimate(world.sc & (arrival <= share), warm_start=warm, **given)
-    cold = estimate(world.sc, **given)
+        warm = estimate(sample.sc & (arrival <= share), warm_start=warm, **given)
+    cold = estimate(sample.sc, **given)
     assert cold.converged
     np.testing.assert_array_equal(warm.probability, cold.probability)
 
 
 def test_a_stored_start_that_holds_a_panels_beliefs_is_still_read():
-    world = draw(1, 30, 600)
-    cold = estimate(world.sc, algorithm=DEFAULT)
+    sample = draw(1, 30, 600)
+    cold = estimate(sample.sc, algorithm=DEFAULT)
     stored = replace(cold, state=cold.state | {"ids": np.arange(600), "belief": 1 - cold.probability})
-    warm = estimate(world.sc, algorithm=DEFAULT, warm_start=stored)
+    warm = estimate(sample.sc, algorithm=DEFAULT, warm_start=stored)
     np.testing.assert_array_equal(warm.probability, cold.probability)
 
 

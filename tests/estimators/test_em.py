@@ -5,26 +5,26 @@ import pytest
 
 from streamtd import estimate
 from tests.estimators import dense
-from tests.estimators.worlds import draw
+from tests.estimators.synthetic import draw
 
 
-def run(world, algorithm, **keywords):
+def run(sample, algorithm, **keywords):
     return estimate(
-        world.sc, world.fc, world.d, algorithm, denials=world.denials, hedges=world.hedges, **keywords
+        sample.sc, sample.fc, sample.d, algorithm, denials=sample.denials, hedges=sample.hedges, **keywords
     )
 
 
-def reference(world, algorithm, **keywords):
+def reference(sample, algorithm, **keywords):
     if algorithm == "conflict-em":
-        return dense.two_kind_steps(world.sc, world.denials, second_opposes=True)
+        return dense.two_kind_steps(sample.sc, sample.denials, second_opposes=True)
     if algorithm == "confidence-em":
-        return dense.two_kind_steps(world.sc & ~world.hedges, world.hedges, second_opposes=False)
-    return dense.multif_steps(algorithm, world.sc, world.fc, world.d, **keywords)
+        return dense.two_kind_steps(sample.sc & ~sample.hedges, sample.hedges, second_opposes=False)
+    return dense.multif_steps(algorithm, sample.sc, sample.fc, sample.d, **keywords)
 
 
-def assert_same_steps(world, algorithm, **keywords):
-    for steps, expected in enumerate(islice(reference(world, algorithm, **keywords), 8), 1):
-        result = run(world, algorithm, max_iterations=steps, tolerance=0, **keywords)
+def assert_same_steps(sample, algorithm, **keywords):
+    for steps, expected in enumerate(islice(reference(sample, algorithm, **keywords), 8), 1):
+        result = run(sample, algorithm, max_iterations=steps, tolerance=0, **keywords)
         assert result.iterations == steps
         np.testing.assert_allclose(result.probability, expected, rtol=0, atol=1e-9)
 
@@ -37,13 +37,13 @@ def test_every_step_agrees_with_the_equations(algorithm, seed):
 
 @pytest.mark.parametrize("algorithm", dense.EM_FAMILY)
 def test_sources_at_the_bounds_agree_with_the_equations(algorithm):
-    world = draw(3)
-    world.d[0], world.d[1] = True, False  # Always and never exposed: Eq. 11 is 0/0.
-    world.sc[2], world.denials[2] = True, False
-    world.sc[3], world.hedges[3] = False, False
-    world.d[4] = world.sc[4]  # Reposts all that it sees.
-    world.fc[0] = False
-    assert_same_steps(world, algorithm)
+    sample = draw(3)
+    sample.d[0], sample.d[1] = True, False  # Always and never exposed: Eq. 11 is 0/0.
+    sample.sc[2], sample.denials[2] = True, False
+    sample.sc[3], sample.hedges[3] = False, False
+    sample.d[4] = sample.sc[4]  # Reposts all that it sees.
+    sample.fc[0] = False
+    assert_same_steps(sample, algorithm)
 
 
 @pytest.mark.parametrize(
@@ -63,9 +63,9 @@ def test_options_agree_with_the_equations(algorithm, keywords):
 
 
 def test_odds_beyond_the_range_of_a_float_cancel_exactly():
-    world = draw(5, sources=6000, assertions=8)
-    expected = next(reference(world, "em-regular"))
-    result = run(world, "em-regular", max_iterations=1)
+    sample = draw(5, sources=6000, assertions=8)
+    expected = next(reference(sample, "em-regular"))
+    result = run(sample, "em-regular", max_iterations=1)
     np.testing.assert_allclose(np.log(result.probability), np.log(expected), rtol=1e-9, atol=1e-9)
     # 3,000 silences against 3,000 claims: each alone is far out of range.
     sc = np.zeros((6000, 2), bool)
@@ -77,52 +77,52 @@ def test_odds_beyond_the_range_of_a_float_cancel_exactly():
 
 @pytest.mark.parametrize("algorithm", dense.EM_FAMILY)
 def test_chained_single_iterations_equal_one_run(algorithm):
-    world, chained = draw(6), None
+    sample, chained = draw(6), None
     for _ in range(6):
-        chained = run(world, algorithm, warm_start=chained, max_iterations=1)
-    whole = run(world, algorithm, max_iterations=6, tolerance=0)
+        chained = run(sample, algorithm, warm_start=chained, max_iterations=1)
+    whole = run(sample, algorithm, max_iterations=6, tolerance=0)
     np.testing.assert_array_equal(chained.probability, whole.probability)
 
 
 @pytest.mark.parametrize("algorithm", dense.EM_FAMILY)
 def test_a_converged_fit_resumes_in_one_iteration(algorithm):
-    world = draw(7, sources=60, assertions=300)
-    cold = run(world, algorithm, max_iterations=2000)
-    warm = run(world, algorithm, warm_start=cold)
+    sample = draw(7, sources=60, assertions=300)
+    cold = run(sample, algorithm, max_iterations=2000)
+    warm = run(sample, algorithm, warm_start=cold)
     assert cold.converged and warm.converged and warm.iterations == 1
 
 
 def test_new_sources_of_a_warm_start_begin_as_in_a_cold_one():
-    world = draw(8)
-    strangers = estimate(world.sc, algorithm="em-regular", source_ids=range(100, 125))
+    sample = draw(8)
+    strangers = estimate(sample.sc, algorithm="em-regular", source_ids=range(100, 125))
     strangers.state["prior"][0] = 0.5
-    warm = run(world, "em-regular", warm_start=strangers, max_iterations=3)
-    np.testing.assert_array_equal(warm.probability, run(world, "em-regular", max_iterations=3).probability)
+    warm = run(sample, "em-regular", warm_start=strangers, max_iterations=3)
+    np.testing.assert_array_equal(warm.probability, run(sample, "em-regular", max_iterations=3).probability)
 
 
 def test_em_multif_recovers_truth_and_parameters():
-    world = draw(9, sources=80, assertions=4000)
-    result = run(world, "em-multif")
+    sample = draw(9, sources=80, assertions=4000)
+    result = run(sample, "em-multif")
     assert result.converged
-    assert np.mean((result.probability > 0.5) == world.truth) > 0.97
-    assert np.abs(result.state["source_rates"] - world.rates).mean() < 0.02
-    assert np.abs(result.state["feature_rates"][:2] - world.pq).max() < 0.04
-    assert result.state["prior"][0] == pytest.approx(world.truth.mean(), abs=0.01)
-    share_true = (world.sc & world.truth).sum(axis=1) / world.sc.sum(axis=1)
+    assert np.mean((result.probability > 0.5) == sample.truth) > 0.97
+    assert np.abs(result.state["source_rates"] - sample.rates).mean() < 0.02
+    assert np.abs(result.state["feature_rates"][:2] - sample.pq).max() < 0.04
+    assert result.state["prior"][0] == pytest.approx(sample.truth.mean(), abs=0.01)
+    share_true = (sample.sc & sample.truth).sum(axis=1) / sample.sc.sum(axis=1)
     np.testing.assert_allclose(result.reliability, share_true, atol=0.02)
 
 
 @pytest.mark.parametrize("algorithm", [name for name in dense.EM_FAMILY if name != "cem"])
 def test_the_family_recovers_truth(algorithm):
     # `cem` is left out: nearly every assertion here has two independent sources, so its floor calls all true.
-    world = draw(10, sources=200, assertions=600)
-    assert np.mean((run(world, algorithm).probability > 0.5) == world.truth) > 0.9
+    sample = draw(10, sources=200, assertions=600)
+    assert np.mean((run(sample, algorithm).probability > 0.5) == sample.truth) > 0.9
 
 
 @pytest.mark.parametrize("algorithm", ["conflict-em", "confidence-em"])
 def test_a_second_kind_of_report_adds_evidence(algorithm):
-    world = draw(11, sources=15, assertions=3000)
+    sample = draw(11, sources=15, assertions=3000)
     errors = [
-        np.mean((run(world, name).probability - world.truth) ** 2) for name in (algorithm, "em-regular")
+        np.mean((run(sample, name).probability - sample.truth) ** 2) for name in (algorithm, "em-regular")
     ]
     assert errors[0] < errors[1]

@@ -12,8 +12,8 @@ from streamtd.core.marks import COMMENT, DEPENDENT, SUPPORT
 from streamtd.estimators.exposure import Exposure
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Options
+from tests.estimators.synthetic import draw
 from tests.estimators.test_fitting import evidence_of
-from tests.estimators.worlds import draw
 
 
 def exposure_of(follows, claims):

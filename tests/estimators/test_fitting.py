@@ -13,7 +13,7 @@ from streamtd.estimators.alignment import NEW, carried_over, positions_in
 from streamtd.estimators.factored import FactoredMatrix
 from streamtd.estimators.fitting import fit, without_rare_sources
 from streamtd.estimators.model import Evidence, Options
-from tests.estimators.worlds import draw
+from tests.estimators.synthetic import draw
 
 
 def evidence_of(marks, features, exposed=None):
@@ -26,15 +26,15 @@ def evidence_of(marks, features, exposed=None):
 
 
 def test_leaving_out_rare_sources_is_dropping_their_rows():
-    world = draw(0)
-    marks = np.where(world.sc, SUPPORT + DEPENDENT * world.d, np.where(world.denials, DENY, COMMENT))
-    evidence = evidence_of(marks, world.fc, FactoredMatrix(sparse.csr_array(world.d & ~world.sc)))
+    sample = draw(0)
+    marks = np.where(sample.sc, SUPPORT + DEPENDENT * sample.d, np.where(sample.denials, DENY, COMMENT))
+    evidence = evidence_of(marks, sample.fc, FactoredMatrix(sparse.csr_array(sample.d & ~sample.sc)))
     filtered, kept = without_rare_sources(evidence, 12)
     assert 0 < len(kept) < 25
     assert (
-        kept.tolist() == filtered.source_ids.tolist() == np.flatnonzero(world.sc.sum(axis=1) >= 12).tolist()
+        kept.tolist() == filtered.source_ids.tolist() == np.flatnonzero(sample.sc.sum(axis=1) >= 12).tolist()
     )
-    expected = estimate(world.sc[kept], world.fc, world.d[kept], "em-multif")
+    expected = estimate(sample.sc[kept], sample.fc, sample.d[kept], "em-multif")
     np.testing.assert_allclose(
         fit("em-multif", filtered, Options()).probability, expected.probability, atol=1e-9
     )

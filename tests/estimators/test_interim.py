@@ -13,8 +13,8 @@ from streamtd.core.marks import COMMENT, DENY, DOUBT, HEDGED, SUPPORT
 from streamtd.estimators import calibrated
 from streamtd.estimators.alignment import NEW, positions_in
 from streamtd.estimators.model import Options
+from tests.estimators.synthetic import draw
 from tests.estimators.test_calibrated import PASTE, RELAYED_DENIAL, REPOST, evidence_of, policed
-from tests.estimators.worlds import draw
 
 KINDS = [SUPPORT, SUPPORT | HEDGED, REPOST, REPOST | COMMENT, COMMENT, DENY, DOUBT, RELAYED_DENIAL, PASTE]
 CRITICS = [f"critic {number}" for number in range(15)]

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from streamtd import Result, estimate
 from streamtd.estimators.catalogue import ALGORITHMS
-from tests.estimators.worlds import draw
+from tests.estimators.synthetic import draw
 
 pytestmark = pytest.mark.parametrize("algorithm", ALGORITHMS)
 
@@ -31,9 +31,9 @@ def run(algorithm, sc, **keywords):
     return result
 
 
-def arguments(world):
-    labels = np.where(np.arange(len(world.truth)) % 5 == 0, world.truth, np.nan)
-    return {name: getattr(world, name) for name in (*MATRICES, "fc")} | {"labels": labels}
+def arguments(sample):
+    labels = np.where(np.arange(len(sample.truth)) % 5 == 0, sample.truth, np.nan)
+    return {name: getattr(sample, name) for name in (*MATRICES, "fc")} | {"labels": labels}
 
 
 @pytest.mark.parametrize("shape", [(0, 0), (3, 0), (0, 3), (3, 3)])

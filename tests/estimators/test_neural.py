@@ -5,7 +5,7 @@ from scipy import sparse
 from streamtd import estimate
 from streamtd.core.errors import UserError
 from streamtd.estimators import network
-from tests.estimators.worlds import draw
+from tests.estimators.synthetic import draw
 
 
 def test_gradients_match_finite_differences():

@@ -49,7 +49,7 @@ def source_weights(evidence: Evidence, result: Result, assertion: int) -> tuple[
     links = np.flatnonzero(found.crowd.assertion == assertion)
     weights = np.zeros(len(links))
     for signal, weight, _ in found.terms.values():
-        if signal.cast is not None and not np.isclose(total := signal.cast[links].sum(), 0):
-            weights += weight[assertion] * signal.parts["sources"][assertion] * signal.cast[links] / total
+        if signal.by_link is not None and not np.isclose(total := signal.by_link[links].sum(), 0):
+            weights += weight[assertion] * signal.parts["sources"][assertion] * signal.by_link[links] / total
     heaviest = np.argsort(-np.abs(weights), kind="stable")[: np.count_nonzero(weights)]
     return found.crowd.positions[found.crowd.source[links[heaviest]]], weights[heaviest]

@@ -59,7 +59,7 @@ class Channel:
         self._chances = np.maximum(chances, self._made)
         self._usual = (self._made.sum() + 1) / (self._chances.sum() + 2)
         self._own = (self._made + self._usual) / (self._chances + 1)
-        self._prior = parameters.likeness / (self._own * (1 - self._own))
+        self._prior = parameters.prior_reports / (self._own * (1 - self._own))
 
     def m_step(self, made: Floats, chances: Floats) -> Rates:
         """The rates, from the true mass of each source's reports and of its chances.
@@ -68,7 +68,7 @@ class Channel:
         """
         rates = Rates(np.empty((2, len(made))), np.empty((2, len(made))))
         _split(made, chances, self._made, self._chances, *rates)
-        pseudocount = self._parameters.likeness / self._usual
+        pseudocount = self._parameters.prior_reports / self._usual
         beforehand = expit(logit(self._usual) + np.array([1, -1]) * self._parameters.first_lift)
         seen = rates.made.sum(axis=1) + pseudocount * beforehand
         expected = rates.chances @ self._own + pseudocount * self._usual

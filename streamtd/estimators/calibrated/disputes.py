@@ -78,7 +78,7 @@ def learn(heard: Floats, parameters: Parameters) -> Habits:
     about, share = _likelihood(crowds, _RATES, parameters), _SHARE[:, None]
     mixed = np.log((1 - share) * about[_QUIET] + share * about[_QUIET + _GAP])
     quiet, challenged = _RATES[_QUIET], _RATES[_QUIET + _GAP]
-    weights = np.bincount(which) * min(1, parameters.most_lessons / len(which))
+    weights = np.bincount(which) * min(1, parameters.effective_sample / len(which))
     posterior = softmax(mixed @ weights - ((challenged - quiet) / parameters.telling_gap) ** 2 / 2)
     return Habits(posterior @ quiet, posterior @ challenged, posterior @ _SHARE)
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from streamtd.estimators.calibrated import disputes, panel, records, signals
 from streamtd.estimators.calibrated.crowd import Crowd, Flags, gather, known_sources
-from streamtd.estimators.calibrated.lessons import Lessons
+from streamtd.estimators.calibrated.examples import Examples
 from streamtd.estimators.calibrated.memory import Earlier, Memory, State
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.signals import at_face_value
@@ -51,7 +51,7 @@ def estimate(
 ) -> Estimate:
     """`without` names signals to leave out, to see what each adds."""
     past, checkable = evidence.past, ~evidence.chatter
-    crowd, lessons = gather(evidence, known_sources(evidence)), Lessons(evidence, earlier, parameters)
+    crowd, examples = gather(evidence, known_sources(evidence)), Examples(evidence, earlier, parameters)
 
     # Equations 1 to 4: what the crowd says by itself.
     hearing = disputes.hear(crowd, parameters)
@@ -60,36 +60,38 @@ def estimate(
     if habits is not None:
         disputed = disputes.disputed(hearing, usual.beside_each, habits, parameters)
     found = None if "panel" in without else panel.consult(evidence, crowd, options, parameters)
-    voting, unpanelled = (found.votes, 1 - found.votes - found.claims) if found else (0, 1)
+    voting, outside_panel = (found.votes, 1 - found.votes - found.claims) if found else (0, 1)
     disputed *= (1 - voting) * ("disputes" not in without)
     present = {"disputes": at_face_value({"disputes": disputed}, parameters)}
     if found:
-        present["panel"] = at_face_value(found.parts, parameters, found.cast)
+        present["panel"] = at_face_value(found.parts, parameters, found.by_link)
     by_crowd = np.sum([signal.values for signal in present.values()], axis=0) * checkable
 
     # Equation 5. Trust is left out of the record that it grows from, or a reputation would feed on itself.
     record = records.settled(by_crowd, evidence.labels)
     settled_by_crowd = expired + records.count_settled(disputed * checkable, parameters)
-    cases = expired + records.count_settled(by_crowd, parameters) + len(lessons.labels)
+    cases = expired + records.count_settled(by_crowd, parameters) + len(examples.labels)
     if record.any() or past.any():
-        cast = records.votes(crowd, record, past.take(crowd.positions, axis=0), cases, parameters)
-        present |= signals.trust(crowd, cast, cases, settled_by_crowd, unpanelled, parameters)
+        by_link = records.votes(crowd, record, past.take(crowd.positions, axis=0), cases, parameters)
+        present |= signals.trust(crowd, by_link, cases, settled_by_crowd, outside_panel, parameters)
     if evidence.source_labels is not None:
-        values, cast = records.by_source_labels(crowd, evidence.source_labels[crowd.positions], parameters)
-        present["source_labels"] = at_face_value({"sources": values}, parameters, cast)
-    present |= signals.described(crowd, unpanelled, parameters) | {"wording": lessons.wording()}
+        values, by_link = records.by_source_labels(crowd, evidence.source_labels[crowd.positions], parameters)
+        present["source_labels"] = at_face_value({"sources": values}, parameters, by_link)
+    present |= signals.described(crowd, outside_panel, parameters) | {"wording": examples.wording()}
     present = {name: signal for name, signal in present.items() if name not in without}
 
     # Equations 7 and 8: the weights, and a second look at sources once labels have had their say.
-    weights = lessons.teach(present, options)
+    weights = examples.fit_weights(present, options)
     terms = weighted(present, weights)
     taught = sum(move for name, move in zip(present, weights.moves, strict=True) if name in signals.TRUST)
     if taught > 0 and "second_look" not in without:
         belief = evidence.as_labelled(expit(total(terms)))
         mass = np.column_stack([belief, 1 - belief]) * checkable[:, None]
-        heard = len(lessons.labels) / (len(lessons.labels) + parameters.half_earned)
+        heard = len(examples.labels) / (len(examples.labels) + parameters.half_earned)
         weight = np.full(len(belief), parameters.second_look * min(taught, parameters.strongest) * heard)
-        terms["second_look"] = Term(signals.second_look(crowd, mass, cases, unpanelled, parameters), weight)
+        terms["second_look"] = Term(
+            signals.second_look(crowd, mass, cases, outside_panel, parameters), weight
+        )
 
     no_verdict = withheld(evidence, crowd, parameters)
     scale, basis = restraint(total(terms), no_verdict, parameters), None
@@ -97,7 +99,7 @@ def estimate(
         dispute_weight = terms["disputes"].weight.copy()  # A view would keep every signal's weights.
         basis = Basis(parameters, habits, weights, crowd.sightings, usual, dispute_weight, scale)
     terms = {name: term._replace(weight=term.weight * scale) for name, term in terms.items()}
-    return Estimate(crowd, terms, no_verdict, record, state | lessons.state(), found, basis)
+    return Estimate(crowd, terms, no_verdict, record, state | examples.state(), found, basis)
 
 
 def _learn_habits(

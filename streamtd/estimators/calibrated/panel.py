@@ -19,7 +19,7 @@ class Panel(NamedTuple):
     claims: float  # From 0 to 1: how far the sources are a panel that claims,
     votes: float  # or one that votes.
     parts: dict[str, Floats]  # Log-odds, by the part of the explanation.
-    cast: Floats  # For each of the crowd's links: its share in `sources`.
+    by_link: Floats  # For each of the crowd's links: its share in `sources`.
     iterations: int
     converged: bool
 
@@ -66,19 +66,19 @@ def _by_votes(
         return evidence.as_labelled(parameters.anchor * majority + (1 - parameters.anchor) * posterior)
 
     fit = _em(step, evidence.as_labelled(majority), options, parameters)
-    rates, cast = voting.m_step(fit.belief), np.zeros(len(crowd.role))
-    cast[voting.ayes], for_it = _beyond_average(voting.for_it, rates, fit.belief)
-    cast[voting.noes], against = _beyond_average(voting.against, rates.refusals, fit.belief)
+    rates, by_link = voting.m_step(fit.belief), np.zeros(len(crowd.role))
+    by_link[voting.ayes], for_it = _beyond_average(voting.for_it, rates, fit.belief)
+    by_link[voting.noes], against = _beyond_average(voting.against, rates.refusals, fit.belief)
     parts = {
         "prior": np.full(len(majority), _prior(fit.belief, parameters)),
-        "sources": np.bincount(crowd.assertion, cast, len(majority)),
+        "sources": np.bincount(crowd.assertion, by_link, len(majority)),
         "corroboration": counts[0] * for_it + plain[0],
         "disputes": counts[1] * against - plain[1],
     }
     # The mean of the two. Voters err together on a hard question, so n of them count as √n.
     scale = share / 2 / np.sqrt(np.maximum(counts.sum(axis=0), 1))
     parts = {name: scale * odds for name, odds in parts.items()}
-    return Panel(0, share, parts, cast, fit.iterations, fit.converged)
+    return Panel(0, share, parts, by_link, fit.iterations, fit.converged)
 
 
 class _Claiming:
@@ -160,18 +160,18 @@ def _by_claims(
     guess = expit((support - np.mean(support)) / (np.std(support) + 1))
     fit = _em(step, evidence.as_labelled(guess), options, parameters)
 
-    rates, cast = claiming.m_step(fit.belief), np.zeros(len(crowd.role))
+    rates, by_link = claiming.m_step(fit.belief), np.zeros(len(crowd.role))
     kinds = claiming.first_hand, claiming.relayed
     for channel, own, links in zip(claiming.channels[1:], rates[1:], kinds, strict=False):
-        cast[links] = _beyond_average(channel.reports, own, fit.belief)[0]
+        by_link[links] = _beyond_average(channel.reports, own, fit.belief)[0]
     by_features, by_sources = claiming.e_step(rates, fit.belief)
     odds = _prior(fit.belief, parameters) + by_features + by_sources
-    sources = np.asarray(np.bincount(crowd.assertion, cast, assertions), np.float64)
+    sources = np.asarray(np.bincount(crowd.assertion, by_link, assertions), np.float64)
     parts = {"sources": sources, "features": by_features, "corroboration": odds - sources - by_features}
     most = np.interp(vetting.proof(crowd, parameters), [0, 1], [parameters.lean, logit(parameters.labelled)])
     scale = share / np.maximum(np.abs(odds) / most, 1)
     parts = {name: scale * part for name, part in parts.items()}
-    return Panel(share, 0, parts, cast, fit.iterations, fit.converged)
+    return Panel(share, 0, parts, by_link, fit.iterations, fit.converged)
 
 
 def _em(
@@ -183,7 +183,7 @@ def _em(
 def _prior(belief: Floats, parameters: Parameters) -> float:
     """The log-odds that an assertion is true, before any report."""
     true = belief.sum()
-    return float(np.log((true + parameters.likeness) / (len(belief) - true + parameters.likeness)))
+    return float(np.log((true + parameters.prior_reports) / (len(belief) - true + parameters.prior_reports)))
 
 
 def _reports(crowd: Crowd, chosen: Flags) -> Reports:

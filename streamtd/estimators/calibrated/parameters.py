@@ -19,7 +19,7 @@ class Parameters:
     # Disputes.
     spread: float = 0.7  # The deviation of log-odds of dispute among assertions of one kind. Tuned.
     telling_gap: float = 2.3  # A gap of half this between the kinds gives only a lean. Weibo has about 2.5. Tuned.
-    most_lessons: float = 100  # The habits get no more assertions' worth of certainty than this. Tuned.
+    effective_sample: float = 100  # The habits get no more assertions' worth of certainty than this. Tuned.
     fidelity: float = 0.97  # How far being challenged goes with being false. Tuned.
     fewest_false: float = 0.25  # The share taken to be false where hardly any is challenged. Tuned.
     surprise: float = 3  # Critics may be this many times newer than usual and still be believed. Policy.
@@ -48,7 +48,7 @@ class Parameters:
     evenness: float = 0.8  # Test: a Poisson count's variance over that of the witnesses. Tuned.
     skew: float = 0.4  # Test, failed at this value: the skewness of the witnesses' counts. Tuned.
     fewest_denials: float = 0.05  # Test: the share of denials among the reports of a panel that votes. Policy.
-    likeness: float = 3  # Reports that the panel at large is worth, as a prior on each source. Tuned.
+    prior_reports: float = 3  # Reports that the panel at large is worth, as a prior on each source. Tuned.
     first_lift: float = 0.2  # The log-odds by which, beforehand, a true assertion draws more claims. Policy.
     anchor: float = 0.5  # The share of the plain vote in the beliefs that voters are rated on. Policy.
     most_steps: int = 80  # Of EM. A panel with something to find mostly takes 5 to 60. Budget.

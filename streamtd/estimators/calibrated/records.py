@@ -16,10 +16,10 @@ class Votes(NamedTuple):
     """A signal that sources make: its value for each assertion, and the vote of each of the crowd's links."""
 
     values: Floats
-    cast: Floats
+    by_link: Floats
 
 
-def levelled(signal: Floats, parameters: Parameters) -> Floats:
+def saturated(signal: Floats, parameters: Parameters) -> Floats:
     return parameters.strongest * np.tanh(signal / parameters.strongest)
 
 
@@ -60,22 +60,24 @@ def votes(crowd: Crowd, mass: Floats, past: Floats, cases: float, parameters: Pa
     return np.log(ratios, out=ratios)
 
 
-def pool(crowd: Crowd, cast: Floats, voting: Flags, cases: float, parameters: Parameters) -> Votes:
+def pool(crowd: Crowd, by_link: Floats, voting: Flags, cases: float, parameters: Parameters) -> Votes:
     """Those who flock together err together, so n votes count as √n. Nor are there more than `cases` to go by:
-    ten newsrooms that all ran one false report are one lesson, not ten."""
-    cast, assertions = cast * voting, crowd.shape[1]
+    ten newsrooms that all ran one false report are one case, not ten."""
+    by_link, assertions = by_link * voting, crowd.shape[1]
     voters = np.bincount(crowd.assertion, voting, assertions) + 1
-    mean = np.bincount(crowd.assertion, cast, assertions) / voters
-    return Votes(levelled(mean * np.sqrt(np.minimum(voters, max(cases, 1))), parameters), cast)
+    mean = np.bincount(crowd.assertion, by_link, assertions) / voters
+    return Votes(saturated(mean * np.sqrt(np.minimum(voters, max(cases, 1))), parameters), by_link)
 
 
 def by_source_labels(crowd: Crowd, labels: Floats, parameters: Parameters) -> Votes:
     """`labels` are the regulars'. A reliable source's dispute counts against; an unreliable one's says nothing."""
     worth = np.log1p(2 * parameters.source_label / parameters.prior_claims)
     own = np.nan_to_num(2 * labels - 1).take(crowd.source)
-    cast = worth * np.select([crowd.role < COMMENTER, crowd.role >= DOUBTER], [own, -np.maximum(own, 0)])
-    voters = np.bincount(crowd.assertion, cast != 0, crowd.shape[1])
-    return Votes(np.bincount(crowd.assertion, cast, crowd.shape[1]) / np.sqrt(np.maximum(voters, 1)), cast)
+    by_link = worth * np.select([crowd.role < COMMENTER, crowd.role >= DOUBTER], [own, -np.maximum(own, 0)])
+    voters = np.bincount(crowd.assertion, by_link != 0, crowd.shape[1])
+    return Votes(
+        np.bincount(crowd.assertion, by_link, crowd.shape[1]) / np.sqrt(np.maximum(voters, 1)), by_link
+    )
 
 
 @compiled

@@ -27,7 +27,7 @@ NAMES = (
 class Signal(NamedTuple):
     parts: Mapping[str, Floats]  # What it comes to, by the part of the explanation.
     prior: Prior  # On its weight.
-    cast: Floats | None = None  # For each of the crowd's links: its share in the part `sources`.
+    by_link: Floats | None = None  # For each of the crowd's links: its share in the part `sources`.
 
     @property
     def values(self) -> Floats:
@@ -35,15 +35,17 @@ class Signal(NamedTuple):
         return total
 
 
-def at_face_value(parts: Mapping[str, Floats], parameters: Parameters, cast: Floats | None = None) -> Signal:
+def at_face_value(
+    parts: Mapping[str, Floats], parameters: Parameters, by_link: Floats | None = None
+) -> Signal:
     """For evidence that is log-odds already."""
-    return Signal(parts, Prior(1, parameters.narrow, 0), cast)
+    return Signal(parts, Prior(1, parameters.narrow, 0), by_link)
 
 
-def described(crowd: Crowd, unpanelled: float, parameters: Parameters) -> dict[str, Signal]:
+def described(crowd: Crowd, outside_panel: float, parameters: Parameters) -> dict[str, Signal]:
     """Anyone can buy a crowd, so its size counts only as far as labels show."""
     unknown, lean = Prior(0, parameters.narrow), parameters.lean
-    witnessed = (1 - 1 / np.maximum(crowd.witnesses, 1)) * unpanelled
+    witnessed = (1 - 1 / np.maximum(crowd.witnesses, 1)) * outside_panel
     return {
         "prior": Signal({"prior": np.ones(len(witnessed))}, Prior(0, parameters.narrow, -lean, lean)),
         "witnesses": Signal({"corroboration": witnessed}, Prior(parameters.witnesses, parameters.witnesses)),
@@ -53,10 +55,10 @@ def described(crowd: Crowd, unpanelled: float, parameters: Parameters) -> dict[s
 
 def trust(
     crowd: Crowd,
-    cast: Floats,
+    by_link: Floats,
     cases: float,
     settled_by_crowd: float,
-    unpanelled: float,
+    outside_panel: float,
     parameters: Parameters,
 ) -> dict[str, Signal]:
     """The records of witnesses, and of those who pass a claim on. A panel has rated its members already."""
@@ -65,17 +67,17 @@ def trust(
         np.interp(earned, [0, 1], [parameters.unearned, parameters.crowd_trust]), parameters.wide, 0
     )
     groups = crowd.role <= HEDGER, (crowd.role > HEDGER) & (crowd.role <= QUOTER)
-    pooled = (records.pool(crowd, cast, voting, cases, parameters) for voting in groups)
+    pooled = (records.pool(crowd, by_link, voting, cases, parameters) for voting in groups)
     return {
-        name: Signal({"sources": votes.values * unpanelled}, prior, votes.cast)
+        name: Signal({"sources": votes.values * outside_panel}, prior, votes.by_link)
         for name, votes in zip(TRUST, pooled, strict=True)
     }
 
 
 def second_look(
-    crowd: Crowd, mass: Floats, cases: float, unpanelled: float, parameters: Parameters
+    crowd: Crowd, mass: Floats, cases: float, outside_panel: float, parameters: Parameters
 ) -> Signal:
     """Trust again, from the `mass` of all that is now believed, which carries labels one step further."""
-    cast = records.votes(crowd, mass, np.zeros((crowd.shape[0], 2)), cases, parameters)
-    votes = records.pool(crowd, cast, crowd.role <= QUOTER, cases, parameters)
-    return Signal({"sources": votes.values * unpanelled}, Prior(0, 0), votes.cast)
+    by_link = records.votes(crowd, mass, np.zeros((crowd.shape[0], 2)), cases, parameters)
+    votes = records.pool(crowd, by_link, crowd.role <= QUOTER, cases, parameters)
+    return Signal({"sources": votes.values * outside_panel}, Prior(0, 0), votes.by_link)

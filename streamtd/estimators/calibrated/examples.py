@@ -13,7 +13,7 @@ from streamtd.estimators.calibrated.wording import Words, by_wording
 from streamtd.estimators.model import Evidence, Options
 
 
-class Lessons:
+class Examples:
     """The labelled assertions: those in the evidence, and remembered ones with the signals that they last had."""
 
     def __init__(self, evidence: Evidence, earlier: Earlier, parameters: Parameters) -> None:
@@ -38,12 +38,12 @@ class Lessons:
                 self.labels.sum(), (1 - self.labels).sum(), parameters.prior_claims, parameters
             )
             lean = by_wording(everything, np.append(evidence.labels, self._old["label"]), average, parameters)
-        present, remembered = np.split(records.levelled(lean, parameters), [len(evidence.labels)])
+        present, remembered = np.split(records.saturated(lean, parameters), [len(evidence.labels)])
         if evidence.words is not None:
             self._old["wording"] = remembered  # Later labels may be in like words.
         return Signal({"wording": present}, Prior(parameters.unearned, parameters.wide, 0))
 
-    def teach(self, signals: Mapping[str, Signal], options: Options) -> Weights:
+    def fit_weights(self, signals: Mapping[str, Signal], options: Options) -> Weights:
         priors, caution = [signal.prior for signal in signals.values()], self._parameters.caution
         defaults = np.array([prior.mean for prior in priors], np.float64)
         if not len(self.labels):
