@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,22 +15,24 @@ FOLLOWERS, STORIES, REPOSTS = 40_000, 800, 100
 CONFIG = Path(__file__).parents[1] / "config.yaml"
 
 
-def measure(data: Path | None) -> Iterator[Row]:
-    for scale in (1, 10):
-        followers, stories = scale * FOLLOWERS, scale * STORIES
-        with TemporaryDirectory() as folder:
-            path = write(
-                Path(folder, "events.jsonl"), map(str.encode, map(json.dumps, _events(followers, stories)))
-            )
-            if scale == 1:
-                command("score", "--config", CONFIG, path)  # Whatever has to be compiled.
-            ours, defaults = command("score", "--config", CONFIG, path), command("score", path)
-        yield (
-            f"`score --config config.yaml`, {followers:,} followers, {stories:,} stories reposted {REPOSTS} times each",
-            f"{ours.seconds:.1f} s, peak {ours.peak_megabytes:,.0f} MB",
-            f"the defaults: {defaults.seconds:.1f} s, peak {defaults.peak_megabytes:,.0f} MB",
-            f"{ours.peak_megabytes / defaults.peak_megabytes:.2f}× the memory",
-        )
+def measure(data: Path | None) -> list[Row]:
+    # A command's peak memory is reported as no less than its parent's, which earlier benchmarks have raised.
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        return [fresh.submit(_row, scale * FOLLOWERS, scale * STORIES).result() for scale in (1, 10)]
+
+
+def _row(followers: int, stories: int) -> Row:
+    with TemporaryDirectory() as folder:
+        records = (json.dumps(event).encode() for event in _events(followers, stories))
+        path = write(Path(folder, "events.jsonl"), records)
+        command("score", "--config", CONFIG, path)  # Whatever has to be compiled.
+        ours, defaults = command("score", "--config", CONFIG, path), command("score", path)
+    return (
+        f"`score --config config.yaml`, {followers:,} followers, {stories:,} stories reposted {REPOSTS} times each",
+        f"{ours.seconds:.1f} s, peak {ours.peak_megabytes:,.0f} MB",
+        f"the defaults: {defaults.seconds:.1f} s, peak {defaults.peak_megabytes:,.0f} MB",
+        f"{ours.peak_megabytes / defaults.peak_megabytes:.2f}× the memory",
+    )
 
 
 def _events(followers: int, stories: int) -> Iterator[dict[str, str]]:

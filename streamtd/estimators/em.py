@@ -80,7 +80,10 @@ class Variant:
         assertions.append(evidence.assertion[reports])
         if self.second_kind:
             slots[-1] = slots[-1] + (evidence.marks[reports] & self.second_kind != 0) * np.int32(reporters)
-        return _interleaved(slots), _interleaved(assertions)
+        slot, assertion = (
+            np.concatenate(parts, dtype=np.uint32, casting="unsafe") for parts in (slots, assertions)
+        )
+        return slot, assertion
 
     def _start(self, reporting: Floats) -> Floats:
         """Reporting rates, halved for false assertions: Algorithm 1's equal pairs would never move."""
@@ -91,14 +94,6 @@ class Variant:
         for row in halved:
             rates[row] /= 2
         return rates.clip(LEAST, 1 - LEAST, out=rates)
-
-
-def _interleaved(parts: list[NDArray[Any]]) -> Indices:
-    """The parts joined, quarters taking turns: consecutive additions to one slot wait on each other."""
-    joined: Indices = np.concatenate(parts, dtype=np.uint32, casting="unsafe")
-    quarters = joined[: len(joined) // 4 * 4]
-    quarters[:] = np.column_stack(np.split(quarters, 4)).ravel()
-    return joined
 
 
 def _resume(state: dict[str, NDArray[Any]], evidence: Evidence, rates: Floats) -> float:

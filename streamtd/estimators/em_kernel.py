@@ -31,6 +31,7 @@ Indices = NDArray[np.uint32]  # Unsigned, so that compiled code need not check f
 FIRST, SECOND, EXPOSED = range(3)  # Kinds of entry. EXPOSED is D = 1 with no claim.
 LEAST = 1e-6  # No parameter comes closer to 0 or 1.
 _HUGE = 1e250
+_LONG_ROW = 8  # Shorter rows of D are faster as entries like any other. Longer ones take less memory as rows.
 
 
 class Constraints(NamedTuple):
@@ -42,7 +43,7 @@ class Constraints(NamedTuple):
 
 
 class _Exposed(NamedTuple):
-    """The entries of the kind EXPOSED, source by source."""
+    """Entries of the kind EXPOSED, source by source, and how blocks are made up."""
 
     starts: NDArray[np.uint64]
     block: Indices
@@ -64,16 +65,25 @@ def run(
     `slot` and `assertion` are the entries of the kinds FIRST and SECOND. Gives each assertion's P(true), the
     new d, the number of iterations, and whether they converged.
     """
+    reporters, assertions = rates.shape[1], len(constraints.boost)
+    slots, blocks = [slot], [assertion]
     silent = _Exposed(np.zeros(1, np.uint64), np.zeros(0, np.uint32), np.zeros((0, 2), np.uint32))
     if exposed is not None:
-        block = exposed.blocks.indices.astype(np.int32, copy=False).view(np.uint32)
-        silent = _Exposed(exposed.blocks.indptr.astype(np.uint64), block, exposed.halves)
-    reporters, assertions = rates.shape[1], len(constraints.boost)
-    blocks = assertions + len(silent.halves)
-    posterior = np.empty(2 * blocks)
+        starts, block = (
+            exposed.blocks.indptr,
+            exposed.blocks.indices.astype(np.int32, copy=False).view(np.uint32),
+        )
+        silent = silent._replace(halves=exposed.halves)
+        if len(block) >= _LONG_ROW * len(starts):
+            silent = silent._replace(starts=starts.astype(np.uint64), block=block)
+        else:
+            own_slots = np.arange(len(starts) - 1, dtype=np.uint32) + EXPOSED * reporters
+            slots, blocks = [slot, np.repeat(own_slots, np.diff(starts))], [assertion, block]
+    all_blocks = assertions + len(silent.halves)
+    posterior = np.empty(2 * all_blocks)
     prior, iterations, converged = _iterate(
-        slot,
-        assertion,
+        _interleaved(slots),
+        _interleaved(blocks),
         silent,
         *constraints,
         rates,
@@ -84,9 +94,17 @@ def run(
         np.empty((kinds, 2 * reporters)),
         np.empty((kinds, reporters)),
         np.empty(2 * reporters),
-        np.empty((2, blocks)),
+        np.empty((2, all_blocks)),
     )
     return posterior[: 2 * assertions : 2].copy(), prior, iterations, converged
+
+
+def _interleaved(parts: list[Indices]) -> Indices:
+    """The parts joined, quarters taking turns: consecutive additions to one slot wait on each other."""
+    joined = np.concatenate(parts)
+    quarters = joined[: len(joined) // 4 * 4]
+    quarters[:] = np.column_stack(np.split(quarters, 4)).ravel()
+    return joined
 
 
 @inner
@@ -188,7 +206,7 @@ def _expect(log_odds: Floats, lowest: Floats, highest: Floats, posterior: Floats
 
 @inner
 def _add_exposed(exposed: _Exposed, posterior: Floats, masses: Floats) -> None:
-    """Put the mass of the assertions that each source heard of and did not claim into `masses`."""
+    """Extend `posterior` to every block, and put the mass of each row of `exposed` into `masses`."""
     starts, block, halves = exposed
     one, two = np.uint64(1), np.uint64(2)
     first = len(posterior) - 2 * len(halves)
@@ -255,13 +273,13 @@ def _iterate(
 
         for i in range(len(flat_masses)):
             flat_masses[i] = 0.0
+        _add_exposed(exposed, posterior, masses[-1])
         one, two = np.uint64(1), np.uint64(2)
         for entry in range(len(slot)):
             into, at = two * slot[entry], two * assertion[entry]
             true, false = posterior[at], posterior[at + one]
             flat_masses[into] += true
             flat_masses[into + one] += false
-        _add_exposed(exposed, posterior, masses[-1])
         moved = _maximise(masses, true_total, false_total, rates, scratch, tolerance)
         before, prior = prior, _clipped(true_total / len(boost))
         if not moved and abs(prior - before) < tolerance:

@@ -39,10 +39,11 @@ def test_both_forms_are_what_influencers_claimed_and_the_source_did_not(seed, so
 
 
 @pytest.mark.parametrize("algorithm", ["em-social", "pem-multif", "cem-multif", "calibrated-multif"])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_fit_is_the_same_from_either_form(algorithm, seed):
-    drawn, rng = draw(seed, 40, 200), np.random.default_rng(seed)
+@pytest.mark.parametrize("listeners", [4, 40])  # The kernel lays out short rows and long ones differently.
+def test_a_fit_is_the_same_from_either_form(algorithm, listeners):
+    drawn, rng = draw(0, 40, 200), np.random.default_rng(0)
     follows, relayed = rng.random((40, 40)) < [0.9, 0.5, *[0.03] * 38], drawn.sc & drawn.d
+    follows[listeners:] = False
     evidence = evidence_of(SUPPORT * drawn.sc + DEPENDENT * relayed, drawn.fc)
     factored = exposure_of(follows, drawn.sc).factored(np.arange(40))
     ours = fit(algorithm, replace(evidence, exposed=factored), Options(max_iterations=30))
