@@ -1,7 +1,6 @@
 """What the daemon relies on in a broker, held against Kafka and against the form in memory."""
 
 import secrets
-import time
 from contextlib import ExitStack, closing
 
 import kafka
@@ -165,7 +164,7 @@ def test_a_publisher_commits_records_with_their_offset_until_a_newer_one_shuts_i
 
 
 @pytest.mark.parametrize("rig", ["kafka"], indirect=True)
-def test_a_long_poll_on_kafka_is_one_fetch_that_the_first_record_ends(rig, monkeypatch):
+def test_only_a_long_poll_on_kafka_has_its_fetches_held_until_the_first_record(rig, monkeypatch):
     member = rig.join()
     rig.send(b"first")
     read(member, 1)
@@ -178,6 +177,5 @@ def test_a_long_poll_on_kafka_is_one_fetch_that_the_first_record_ends(rig, monke
         return created
 
     monkeypatch.setattr(fetcher, "_create_fetch_requests", noting)
-    time.sleep(0.1)
     wait_until(lambda: not member.poll(0.5).records and (500, 1) in requests)
     wait_until(lambda: not member.poll(0.05).records and requests[-1] == (50, 1 << 16))

@@ -16,15 +16,25 @@ from kafka.protocol.producer import EndTxnRequest
 
 
 class Consumer(KafkaConsumer):  # type: ignore[misc]
-    def hold_fetches(self, milliseconds: int | None) -> None:
-        """Have the broker hold each further fetch this long, or until its first record. None: as configured.
+    """Can wait for records in few, long fetches. An empty fetch costs as much CPU as a small one."""
 
-        An empty fetch costs as much CPU as a small one. But a long one can't be the rule, as it keeps the
-        partitions that it left out, on the same broker, from being fetched.
-        """
-        fetching = self._fetcher.config
-        fetching["fetch_max_wait_ms"] = max(milliseconds or 0, self.config["fetch_max_wait_ms"])
-        fetching["fetch_min_bytes"] = 1 if milliseconds else self.config["fetch_min_bytes"]
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._hold: int | None = None
+        self._fetcher._create_fetch_requests = self._create_held_requests
+
+    def hold_fetches(self, milliseconds: int | None) -> None:
+        """Have the broker hold each further fetch this long, or until its first record. None: as configured."""
+        self._hold = milliseconds
+
+    def _create_held_requests(self) -> Any:
+        """A broker gets one fetch at a time. So one that leaves a partition out is not held, or that would wait."""
+        fetcher = self._fetcher
+        unread = fetcher._completed_fetches or fetcher._next_partition_records
+        hold = self._hold if not unread and self._subscription.has_all_fetch_positions() else None
+        fetcher.config["fetch_max_wait_ms"] = max(hold or 0, self.config["fetch_max_wait_ms"])
+        fetcher.config["fetch_min_bytes"] = 1 if hold else self.config["fetch_min_bytes"]
+        return Fetcher._create_fetch_requests(fetcher)
 
 
 class Producer(KafkaProducer):  # type: ignore[misc]
