@@ -49,6 +49,23 @@ class Rates(NamedTuple):
         return ratio
 
 
+class Contrast(NamedTuple):
+    """Each source's reports on true assertions beyond what one rate would give, and the variance of that."""
+
+    excess: Floats
+    variance: Floats
+
+    def gain(self, variety: float) -> float:
+        """The log-likelihood by which two rates for each source beat one, to second order.
+
+        A source's *lift* is the gap in log-odds between its rates. Lifts are normal about a common one, with
+        the variance `variety`. They are integrated out, so a source pays for having one of its own.
+        """
+        shrunk = 1 / (1 + variety * self.variance)
+        common = (self.excess * shrunk).sum() ** 2 / ((self.variance * shrunk).sum() or 1)
+        return float(common + (variety * self.excess**2 * shrunk + np.log(shrunk)).sum()) / 2
+
+
 class Channel:
     """One kind of report, and what is known of its rates whatever is true."""
 
@@ -75,6 +92,12 @@ class Channel:
         trials = rates.chances.sum(axis=1) + pseudocount
         _add_priors(self._own, self._prior, np.exp(logit(seen / trials) - logit(expected / trials)), *rates)
         return rates
+
+    def contrast(self, made: Floats, chances: Floats) -> Contrast:
+        """From the same masses as `m_step`, with no prior."""
+        all_chances = np.maximum(self._chances, 1)
+        rate, true = self._made / all_chances, np.clip(chances, 0, self._chances)
+        return Contrast(made - rate * true, rate * (1 - rate) * true * (1 - true / all_chances))
 
 
 def leave_one_out(reports: Reports, rates: Rates, belief: Floats, instead_of: Floats | None = None) -> Floats:

@@ -64,7 +64,7 @@ def estimate(
     disputed *= (1 - voting) * ("disputes" not in without)
     present = {"disputes": at_face_value({"disputes": disputed}, parameters)}
     if found:
-        present["panel"] = at_face_value(found.parts, parameters, found.by_link)
+        present["panel"] = signals.of_panel(found, parameters)
     by_crowd = np.sum([signal.values for signal in present.values()], axis=0) * checkable
 
     # Equation 5. Trust is left out of the record that it grows from, or a reputation would feed on itself.

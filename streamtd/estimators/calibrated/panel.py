@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from streamtd.estimators.calibrated import vetting
 from streamtd.estimators.calibrated.acceleration import FixedPoint, fixed_point
-from streamtd.estimators.calibrated.channels import Channel, Rates, Reports, leave_one_out
+from streamtd.estimators.calibrated.channels import Channel, Contrast, Rates, Reports, leave_one_out
 from streamtd.estimators.calibrated.crowd import DENIER, FIRST_HAND, HEDGER, QUOTER, Crowd, Flags
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.model import Evidence, Floats, Options
@@ -18,6 +18,7 @@ from streamtd.estimators.model import Evidence, Floats, Options
 class Panel(NamedTuple):
     claims: float  # From 0 to 1: how far the sources are a panel that claims,
     votes: float  # or one that votes.
+    shown: float  # From 0 to 1: how far its fit may go beyond a lean, having found two kinds of assertion.
     parts: dict[str, Floats]  # Log-odds, by the part of the explanation.
     by_link: Floats  # For each of the crowd's links: its share in `sources`.
     iterations: int
@@ -43,11 +44,17 @@ class _Voting:
         self._channel = Channel(self.for_it, votes, parameters)
 
     def m_step(self, belief: Floats) -> Rates:
-        made = self.for_it.sum_by_source(belief)
-        return self._channel.m_step(made, made + self.against.sum_by_source(belief))
+        return self._channel.m_step(*self._masses(belief))
+
+    def contrast(self, belief: Floats) -> Contrast:
+        return self._channel.contrast(*self._masses(belief))
 
     def e_step(self, rates: Rates, belief: Floats) -> Floats:
         return leave_one_out(self.for_it, rates, belief) + leave_one_out(self.against, rates.refusals, belief)
+
+    def _masses(self, belief: Floats) -> tuple[Floats, Floats]:
+        made = self.for_it.sum_by_source(belief)
+        return made, made + self.against.sum_by_source(belief)
 
 
 def _by_votes(
@@ -63,7 +70,7 @@ def _by_votes(
 
     def step(belief: Floats) -> Floats:
         posterior = expit(_prior(belief, parameters) + voting.e_step(voting.m_step(belief), belief))
-        return evidence.as_labelled(parameters.anchor * majority + (1 - parameters.anchor) * posterior)
+        return evidence.as_labelled((majority + posterior) / 2)
 
     fit = _em(step, evidence.as_labelled(majority), options, parameters)
     rates, by_link = voting.m_step(fit.belief), np.zeros(len(crowd.role))
@@ -76,9 +83,13 @@ def _by_votes(
         "disputes": counts[1] * against - plain[1],
     }
     # The mean of the two. Voters err together on a hard question, so n of them count as √n.
-    scale = share / 2 / np.sqrt(np.maximum(counts.sum(axis=0), 1))
+    scale = 1 / 2 / np.sqrt(np.maximum(counts.sum(axis=0), 1))
     parts = {name: scale * odds for name, odds in parts.items()}
-    return Panel(0, share, parts, by_link, fit.iterations, fit.converged)
+    # Without the plain vote's share, which would pass for a poor fit.
+    belief = evidence.as_labelled(expit(_prior(fit.belief, parameters) + voting.e_step(rates, fit.belief)))
+    shown = vetting.two_kinds([voting.contrast(belief)], belief, evidence.labels, parameters)
+    parts = _held_back(parts, share, shown, np.inf, parameters)
+    return Panel(0, share, shown, parts, by_link, fit.iterations, fit.converged)
 
 
 class _Claiming:
@@ -109,14 +120,10 @@ class _Claiming:
             self.channels.append(Channel(self._relays, prompted, parameters))
 
     def m_step(self, belief: Floats) -> list[Rates]:
-        features, independent = (channel.reports.sum_by_source(belief) for channel in self.channels[:2])
-        (dependent, prompted), true = self._prompted(belief), belief.sum()
-        masses = (
-            (features, np.full(len(features), true)),
-            (independent, true - prompted),
-            (dependent, prompted),
-        )
-        return [channel.m_step(*mass) for channel, mass in zip(self.channels, masses, strict=False)]
+        return [own.m_step(*mass) for own, mass in zip(self.channels, self._masses(belief), strict=False)]
+
+    def contrasts(self, belief: Floats) -> list[Contrast]:
+        return [own.contrast(*mass) for own, mass in zip(self.channels, self._masses(belief), strict=False)]
 
     def e_step(self, rates: list[Rates], belief: Floats) -> tuple[Floats, Floats]:
         """Each assertion's log-odds from its features, and from sources.
@@ -133,6 +140,16 @@ class _Claiming:
         if self._anyone_prompted:
             by_sources += self._over_prompted(sum(prompted) - unprompted, len(belief))
         return by_features + of_features.sum(), by_sources
+
+    def _masses(self, belief: Floats) -> list[tuple[Floats, Floats]]:
+        """For each channel, the true mass of each source's reports and of its chances."""
+        features, independent = (channel.reports.sum_by_source(belief) for channel in self.channels[:2])
+        (dependent, prompted), true = self._prompted(belief), belief.sum()
+        return [
+            (features, np.full(len(features), true)),
+            (independent, true - prompted),
+            (dependent, prompted),
+        ]
 
     def _prompted(self, of_assertions: Floats) -> tuple[Floats, Floats]:
         """Each source's sum over what it passed on, and over all that it was prompted on."""
@@ -169,9 +186,23 @@ def _by_claims(
     sources = np.asarray(np.bincount(crowd.assertion, by_link, assertions), np.float64)
     parts = {"sources": sources, "features": by_features, "corroboration": odds - sources - by_features}
     most = np.interp(vetting.proof(crowd, parameters), [0, 1], [parameters.lean, logit(parameters.labelled)])
-    scale = share / np.maximum(np.abs(odds) / most, 1)
-    parts = {name: scale * part for name, part in parts.items()}
-    return Panel(share, 0, parts, by_link, fit.iterations, fit.converged)
+    contrasts = claiming.contrasts(fit.belief)
+    shown = vetting.two_kinds(contrasts, fit.belief, evidence.labels, parameters)
+    shown *= vetting.right_way_up(contrasts[1:], odds, evidence.labels)
+    parts = _held_back(parts, share, shown, float(most), parameters)
+    return Panel(share, 0, shown, parts, by_link, fit.iterations, fit.converged)
+
+
+def _held_back(
+    parts: dict[str, Floats], share: float, shown: float, most: float, parameters: Parameters
+) -> dict[str, Floats]:
+    """The panel's `share` of these log-odds, whose sum goes beyond a lean, up to `most`, as far as is `shown`.
+
+    A mixture and not a lower limit, so that on the ramp the surest verdicts come first.
+    """
+    size = np.abs(sum(parts.values()))
+    scale = shown / np.maximum(size / most, 1) + (1 - shown) / np.maximum(size / parameters.lean, 1)
+    return {name: share * scale * part for name, part in parts.items()}
 
 
 def _em(

@@ -47,10 +47,10 @@ class Parameters:
     plenty: float = 0.7  # Test: the share of assertions with `enough_witnesses`, or with two for a lean. Tuned.
     evenness: float = 0.8  # Test: a Poisson count's variance over that of the witnesses. Tuned.
     skew: float = 0.4  # Test, failed at this value: the skewness of the witnesses' counts. Tuned.
+    surplus: float = 0.25  # Test: the share of its cost by which a fit must beat one kind of assertion. Tuned.
     fewest_denials: float = 0.05  # Test: the share of denials among the reports of a panel that votes. Policy.
     prior_reports: float = 3  # Reports that the panel at large is worth, as a prior on each source. Tuned.
     first_lift: float = 0.2  # The log-odds by which, beforehand, a true assertion draws more claims. Policy.
-    anchor: float = 0.5  # The share of the plain vote in the beliefs that voters are rated on. Policy.
     most_steps: int = 80  # Of EM. A panel with something to find mostly takes 5 to 60. Budget.
 
     # Weights.

@@ -7,6 +7,7 @@ import numpy as np
 
 from streamtd.estimators.calibrated import records
 from streamtd.estimators.calibrated.crowd import HEDGER, QUOTER, Crowd
+from streamtd.estimators.calibrated.panel import Panel
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.calibrated.weights import Prior
 from streamtd.estimators.model import Floats
@@ -40,6 +41,12 @@ def at_face_value(
 ) -> Signal:
     """For evidence that is log-odds already."""
     return Signal(parts, Prior(1, parameters.narrow, 0), by_link)
+
+
+def of_panel(panel: Panel, parameters: Parameters) -> Signal:
+    """A fit to noise seems to predict the labels that it was given, so they may not make more of its lean."""
+    most = 1 / (1 - panel.shown) if panel.shown < 1 else np.inf
+    return Signal(panel.parts, Prior(1, parameters.narrow, 0, most), panel.by_link)
 
 
 def described(crowd: Crowd, outside_panel: float, parameters: Parameters) -> dict[str, Signal]:

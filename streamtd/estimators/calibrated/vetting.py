@@ -6,7 +6,9 @@ Every test is a ramp, so that verdicts don't jump as a stream passes one.
 """
 
 import numpy as np
+from scipy.special import rel_entr
 
+from streamtd.estimators.calibrated.channels import Contrast
 from streamtd.estimators.calibrated.crowd import DENIER, FIRST_HAND, Crowd
 from streamtd.estimators.calibrated.parameters import Parameters
 from streamtd.estimators.model import Floats
@@ -51,6 +53,31 @@ def proof(crowd: Crowd, parameters: Parameters) -> float:
     skew = min(_skew(np.append(lower, upper)), _skew(upper))
     many = passes(crowd.shape[1], parameters.telling_assertions)
     return many * _plenty(crowd, parameters) ** 2 * (1 - passes(skew, parameters.skew))
+
+
+def two_kinds(contrasts: list[Contrast], belief: Floats, labels: Floats, parameters: Parameters) -> float:
+    """From 0 to 1: how far a fit shows that there are two kinds of assertion at all.
+
+    EM finds camps even in noise, and they gain likelihood over one kind. But they gain less than it costs to
+    say which assertion is in which. A label was not chosen to fit, so it costs nothing.
+    """
+    # Sources are all alike, or differ about as much as the priors on their two rates allow.
+    gain = sum(max(own.gain(0), own.gain(2 / parameters.prior_reports)) for own in contrasts)
+    chosen, tiny = belief[np.isnan(labels)], np.finfo(float).eps
+    true = np.clip(belief.mean(), tiny, 1 - tiny)  # A mean rounded to 0 or 1 would make the cost infinite.
+    cost = np.sum(rel_entr(chosen, true) + rel_entr(1 - chosen, 1 - true))
+    luck = np.sqrt(len(belief))  # About how far a sum over the assertions strays by chance.
+    return passes(gain - cost, parameters.surplus * cost + luck)
+
+
+def right_way_up(claims: list[Contrast], odds: Floats, labels: Floats) -> float:
+    """From 0 to 1: the kind that is taken for true draws clearly more claims, or labels bear it out.
+
+    Two circles of sources with a topic each make two kinds as well, and nothing says that either is false.
+    """
+    excess, variance = sum(own.excess.sum() for own in claims), sum(own.variance.sum() for own in claims)
+    agreement = np.nansum((2 * labels - 1) * np.tanh(odds / 2))
+    return passes(max(excess, 0) ** 2 / (2 * variance or 1) + agreement, np.sqrt(len(odds)))
 
 
 def _plenty(crowd: Crowd, parameters: Parameters) -> float:
