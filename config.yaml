@@ -25,6 +25,7 @@ redis:
 
 state:
   dir: .streamtd
+  # memory: 3GB   # For all scopes, with the embedded server. Unset: three quarters of the container or machine.
 
 window:
   length: 24h      # Event time that a verdict's evidence spans.

@@ -4,7 +4,16 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ByteSize,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from streamtd.assertions.settings import AssertionSettings
 from streamtd.core.times import Duration
@@ -96,6 +105,11 @@ class RedisSettings(Section):
 
 class StateSettings(Section):
     dir: Path = Field(Path(".streamtd"), description="Folder of the embedded server.")
+    memory: ByteSize | None = Field(
+        None,
+        description="The most that a scorer takes for all its scopes, with its embedded server, such as `3GB`. "
+        "Unset: three quarters of the container's or the machine's memory.",
+    )
     accept_gap: bool = Field(
         False, description="Go on when Kafka has deleted records that were never scored, instead of stopping."
     )

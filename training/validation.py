@@ -21,7 +21,6 @@ from streamtd.core.keys import keys_of
 from streamtd.core.marks import STANCE_NAMES
 from streamtd.evaluation.metrics import Outcomes, measure
 from streamtd.evaluation.trial import Trial
-from streamtd.pipeline.inspection import placements
 from streamtd.settings import Settings
 from training.corpora import THREAD_SETS, Reply, read_csv
 from training.models import Corpora, train
@@ -45,7 +44,7 @@ def stances_through_the_pipeline(data: Path, models: Models, replies: list[Reply
         trial, ids = Trial(Settings()), [reply.id for reply in replies if reply.corpus == corpus]
         trial.toolkit.reader = load_reader(AssertionSettings(), models)
         trial.add(FileInput(trial.toolkit).batches([str(data / corpus / "events.jsonl.gz")]))
-        stances = placements(trial.scopes["default"], keys_of(ids)).stances
+        stances = trial.scopes["default"].window.lookup.placements(keys_of(ids)).stances
         found |= dict(zip(ids, map(STANCE_NAMES.__getitem__, stances.tolist()), strict=True))
     return found
 

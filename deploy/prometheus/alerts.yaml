@@ -93,7 +93,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Redis is over 80% of maxmemory. Scoring pauses when it is full.
-          action: Raise maxmemory, or lower window.retention or window.max_events. Never turn on eviction.
+          action: Raise maxmemory, or lower window.retention or window.max_remembered. Never turn on eviction.
 
       # Not increase(), which misses a count made at start-up, before the first scrape.
       - alert: StreamtdRecordsMissed
@@ -109,5 +109,5 @@ groups:
         expr: sum by (job) (increase(streamtd_expired_early_total[1h])) > 0
         labels: {severity: warning}
         annotations:
-          summary: A scope is at its cap, so posts leave the window early.
-          action: Raise window.max_events if memory allows, or shorten window.length.
+          summary: A scope is short of room, so posts leave the window early.
+          action: Raise state.memory or window.max_events, whichever the log names, or shorten window.length.

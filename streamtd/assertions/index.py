@@ -24,14 +24,18 @@ _SLOT_MASK = 0xFFFFFFFF
 
 BANDS = len(_WIDTHS)
 MOST_FOUND = BANDS * _DEPTH
+_ENTRIES_EACH = BANDS * 5 // 4
 
 
 def new_index(assertions: int) -> Entries:
-    return np.zeros(1 << (assertions * BANDS * 3 // 2).bit_length(), np.int64)
+    """With room for half as many again, or twice as many while that is little."""
+    return np.zeros(
+        (assertions + max(assertions // 2, min(assertions, 200_000)) + 1) * _ENTRIES_EACH, np.int64
+    )
 
 
 def capacity(entries: Entries) -> int:
-    return len(entries) * 2 // (BANDS * 3)
+    return len(entries) // _ENTRIES_EACH
 
 
 @inner
@@ -49,26 +53,35 @@ def hash_bands(tokens: Rows, bands: Numbers) -> None:
 
 
 @inner
+def _home(entries: Entries, value: int) -> int:
+    return value * len(entries) >> 31
+
+
+@inner
+def _after(entries: Entries, position: int) -> int:
+    return position + 1 if position + 1 < len(entries) else 0
+
+
+@inner
 def insert(entries: Entries, bands: Numbers, slot: int) -> None:
-    mask = len(entries) - 1
     for value in bands:
-        carried, position, depth = value << 32 | slot + 1, value & mask, 0
+        carried, position, depth = value << 32 | slot + 1, _home(entries, value), 0
         while carried and depth < _DEPTH:
             entry = entries[position]
             if entry == 0 or entry >> 32 == value:
                 entries[position], carried = carried, entry  # Newest first; the oldest falls off the end.
                 depth += 1
-            position = (position + 1) & mask
+            position = _after(entries, position)
 
 
 @inner
 def search(entries: Entries, bands: Numbers, slots: Numbers, votes: Numbers) -> int:
     """Fill `slots` with the assertions that share a band, and `votes` with how much. Returns their number."""
-    mask, count = len(entries) - 1, 0
+    count = 0
     for band in range(BANDS):  # These loads don't wait for each other, so their cache misses overlap.
-        votes[band] = entries[bands[band] & mask]
+        votes[band] = entries[_home(entries, bands[band])]
     for band in range(BANDS):
-        position = bands[band] & mask
+        position = _home(entries, bands[band])
         while entries[position]:
             if entries[position] >> 32 == bands[band]:
                 slot, at = (entries[position] & _SLOT_MASK) - 1, 0
@@ -78,5 +91,5 @@ def search(entries: Entries, bands: Numbers, slots: Numbers, votes: Numbers) -> 
                     slots[at], votes[at] = slot, 0
                     count += 1
                 votes[at] += _WIDTHS[band]
-            position = (position + 1) & mask
+            position = _after(entries, position)
     return count

@@ -223,8 +223,10 @@ def _roles(language: Language) -> dict[str, int]:
 
 
 def _table(fields: Fields, rows: Sequence[tuple[float, ...]], derived: Fields = ()) -> View:
-    table = Table(fields, derived, page_bits=len(rows).bit_length())
-    table.restore({"0": np.array(rows, [("key", "<i8"), *fields]).tobytes()} if rows else {})
+    table, given = Table(fields, derived), np.array(rows, [("key", "<i8"), *fields])
+    slots = table.obtain(given["key"])
+    for name, *_ in fields:
+        table.rows[name][slots] = given[name]
     return table.reserve(_SPARE_ROOM * len(rows))
 
 

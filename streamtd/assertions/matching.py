@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.assertions.index import BANDS, MOST_FOUND, Entries, Numbers, hash_bands, insert, search
-from streamtd.assertions.readings import Rows
+from streamtd.assertions.readings import Readings, Rows
 from streamtd.assertions.rules import UNRELATED, share_only_trimmings, stance_towards, swaps_a_word
 from streamtd.assertions.similarity import Shared, needed, new_shared, overlap
 from streamtd.core.compiled import compiled, inner
@@ -38,19 +38,19 @@ class Scratch(NamedTuple):
     shared: Shared
 
 
-def new_scratch() -> Scratch:
+def _new_scratch() -> Scratch:
     bands, slots, votes = (np.empty(size, np.int64) for size in (BANDS, MOST_FOUND, MOST_FOUND))
     return Scratch(bands, slots, votes, new_shared())
 
 
 @inner
 def _signature(rows: Rows, position: int) -> slice:
-    start = rows[position]["start"]
+    start = np.int64(rows[position]["start"])
     return slice(start, start + rows[position]["count"])
 
 
 @compiled
-def index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries, scratch: Scratch) -> None:
+def _index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries, scratch: Scratch) -> None:
     for slot in slots:
         hash_bands(tokens[_signature(claims, slot)], scratch.bands)
         insert(entries, scratch.bands, slot)
@@ -89,7 +89,7 @@ def _best_match(
 
 
 @compiled
-def assign_posts(
+def _assign_posts(
     state: State,
     scratch: Scratch,
     measure: int,
@@ -132,3 +132,18 @@ def assign_posts(
                 entry["claim"], entry["stance"] = slot, stance
         if slot != NONE:
             keys[at], stances[at] = claims[slot]["key"], stance
+
+
+def index_claims(claims: Rows, tokens: Rows, slots: Numbers, entries: Entries) -> None:
+    """Enter the signatures of the claims at `slots`, in that order."""
+    _index_claims(claims, tokens, slots, entries, _new_scratch())
+
+
+def assign_posts(
+    state: State, measure: int, threshold: float, readings: Readings, positions: Slots, proposed: Keys
+) -> tuple[Keys, NDArray[np.uint8]]:
+    """The claim that each of these readings joins or founds, and its stance. `state` must have room for all."""
+    keys, stances = np.zeros(len(positions), np.int64), np.zeros(len(positions), np.uint8)
+    rows, tokens = readings.rows, readings.tokens
+    _assign_posts(state, _new_scratch(), measure, threshold, rows, tokens, positions, proposed, keys, stances)
+    return keys, stances

@@ -208,6 +208,10 @@ def stance_towards(claim: Rows, claim_refutes: int, post: Rows, post_refutes: in
         return UNRELATED
     if (ours & _NEGATES_OTHER and theirs & _CONTENT) or (theirs & _NEGATES_OTHER and ours & _CONTENT):
         return UNRELATED  # "has not buckled" may or may not answer "has collapsed".
+    if post_refutes == AMBIGUOUS and not claim_refutes and theirs & ~ours & _NEGATES_ALONE:
+        post_refutes = (
+            0  # "Correction: it has not sunk" denies it by the negation, whatever the rest may mean.
+        )
     if (claim_refutes == AMBIGUOUS or post_refutes == AMBIGUOUS) and not long:
         if not (claim_refutes and post_refutes):
             return UNRELATED

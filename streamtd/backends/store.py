@@ -76,7 +76,7 @@ class PartitionStore(Protocol):
         """Does nothing for one that is no longer the owner."""
 
     def version(self) -> tuple[object, ...]:
-        """Differs after each commit. Unlike the sequence, it also tells a fresh start from the old state."""
+        """Differs after each commit. It begins with the owner, and so tells a fresh start from the old state."""
 
     def scopes(self) -> dict[str, list[str]]:
         """Each scope's sections: all that were ever written to."""

@@ -2,6 +2,7 @@
 
 from streamtd.assertions.merging import SemanticMerger
 from streamtd.backends.languages import load_reader
+from streamtd.core.lazy import Fetch
 from streamtd.events.decoder import Decoder
 from streamtd.pipeline.scope import Scope
 from streamtd.settings import Settings
@@ -18,6 +19,6 @@ class Toolkit:
 
             self._embed = load_embedder(settings.assertions)
 
-    def new_scope(self, name: str, sliding: bool = True) -> Scope:
+    def new_scope(self, name: str, sliding: bool = True, fetch: Fetch | None = None) -> Scope:
         merger = SemanticMerger(self.settings.assertions, self.reader, self._embed) if self._embed else None
-        return Scope(name, self.settings, self.reader, merger, sliding)
+        return Scope(name, self.settings, self.reader, merger, sliding, fetch)

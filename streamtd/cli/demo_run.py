@@ -30,7 +30,6 @@ from streamtd.daemon.warm_up import warm_up
 from streamtd.evaluation.metrics import Outcomes, always_true, measure
 from streamtd.evaluation.simulator import Simulation, simulate
 from streamtd.events.labels import Label
-from streamtd.pipeline.inspection import placements
 from streamtd.pipeline.scope import Scope
 from streamtd.settings import EstimationSettings, Settings, StateSettings
 from streamtd.verdicts.model import Update
@@ -130,8 +129,8 @@ def _display(heading: str) -> Iterator[Show]:
 
 
 def _comparison(scope: Scope, answers: dict[str, bool]) -> Iterator[str]:
-    keys = placements(scope, keys_of(list(answers))).assertions.tolist()
-    verdicts = [orjson.loads(scope.ledger.records.get(key, b"{}")) for key in keys]
+    keys = scope.window.lookup.placements(keys_of(list(answers))).assertions.tolist()
+    verdicts = [verdict or {} for verdict in scope.ledger.last_published(keys)]
     unchecked = [not verdict.get("labelled") for verdict in verdicts]
     verdicts = list(compress(verdicts, unchecked))
     if not verdicts:

@@ -18,14 +18,13 @@ from streamtd.settings import Settings
 
 def run(arguments: Namespace, settings: Settings) -> None:
     name = arguments.id.encode(errors="replace").decode()
-    with progress_bar("Explaining"):
-        with stored_scopes(settings) as stored:
-            home, key = arguments.scope, None
-            with suppress(ValueError):
-                # A source's id may look like an assertion's, but then it starts with no scope's name.
-                if (parsed := parse_assertion_id(name))[0] in stored.names():
-                    home, key = parsed
-            scope = stored.load(home or sole_scope(stored))
+    with progress_bar("Explaining"), stored_scopes(settings) as stored:
+        home, key = arguments.scope, None
+        with suppress(ValueError):
+            # A source's id may look like an assertion's, but then it starts with no scope's name.
+            if (parsed := parse_assertion_id(name))[0] in stored.names():
+                home, key = parsed
+        scope = stored.load(home or sole_scope(stored))
         found = explain_name(scope, name) if key is None else [explain_assertion(scope, key)]
     if arguments.json:
         print(*(orjson.dumps(explanation).decode() for explanation in found), sep="\n")

@@ -21,7 +21,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
     with progress_bar("Exporting"):
         with stored_scopes(settings) as stored:
             scope = stored.load(arguments.scope or sole_scope(stored))
-        matrices, ids = window_matrices(scope)
+            matrices, ids = window_matrices(scope)
         folder.mkdir(parents=True, exist_ok=True)
         for name, matrix in matrices.items():
             sparse.save_npz(folder / f"{name}.npz", matrix, compressed=False)

@@ -15,7 +15,7 @@ from streamtd.events.columns import DEFAULT_SCOPE
 from streamtd.events.decoder import Decoder
 from streamtd.events.labels import TARGETS, Label
 from streamtd.settings import Settings
-from streamtd.window.labels import VALUE, is_missing, why_waiting
+from streamtd.window.labels import VALUE
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +41,13 @@ def warn_of_missing_targets(labels: list[Label], settings: Settings) -> None:
                     "scope %s has no posts, so its labels will wait; those that have: %s", name, others
                 )
                 continue
-            tables, kinds = stored.load(name).window.tables, events.rows["flags"] & ~np.uint8(VALUE)
+            lookup, kinds = stored.load(name).window.lookup, events.rows["flags"] & ~np.uint8(VALUE)
             for kind in np.unique(kinds).tolist():
-                missing = np.flatnonzero((kinds == kind) & is_missing(tables, kind, events.rows["id"]))
+                missing = np.flatnonzero((kinds == kind) & lookup.lacks_targets(kind, events.rows["id"]))
                 if len(missing):
                     log.warning(
                         "labels in scope %s will wait, %d in all; for %s, %s",
-                        *(name, len(missing), events.ids[missing[0]], why_waiting(tables, kind)),
+                        *(name, len(missing), events.ids[missing[0]], lookup.why_waiting(kind)),
                     )
 
 

@@ -20,7 +20,7 @@ from streamtd.daemon.waiting_labels import warn_of_waiting_labels
 from streamtd.estimators.model import Floats
 from streamtd.events.columns import DELETE, ORIGINAL
 from streamtd.events.ids import assertion_id
-from streamtd.pipeline.inspection import placements, source_reliabilities
+from streamtd.pipeline.inspection import source_reliabilities
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
 from streamtd.pipeline.whole import WholeInput
@@ -48,7 +48,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
         rounds = whole.score()
 
     for name, scope in whole.scopes.items():
-        for refusal in scope.window.labels.refusals:
+        for refusal in scope.take_output().refusals:
             log.warning("refused the label %s: %s", refusal.label, refusal.reason)
         warn_of_waiting_labels(scope)
         for algorithm, error in rounds[name].errors.items():
@@ -64,7 +64,7 @@ def run(arguments: Namespace, settings: Settings) -> None:
         sources = (row for name, scope in whole.scopes.items() for row in _source_rows(scope, rounds[name]))
         write_csv(arguments.sources, ("source", "reliability", "claims", "scope"), sources)
     for scope in whole.scopes.values():
-        sys.stdout.buffer.writelines(line + b"\n" for line in scope.ledger.records.values())
+        sys.stdout.buffer.writelines(line + b"\n" for line in scope.ledger.unsaved_records())
     files.log_summary()
 
 
@@ -76,7 +76,7 @@ def _own_claims(batch: Batch) -> Floats:
 def _post_rows(scope: Scope, ids: list[str], claims: Floats) -> Iterator[tuple[str, str, str, float | str]]:
     keys = keys_of(ids)
     first = np.sort(np.unique(keys, return_index=True)[1])
-    live, assertions, stances = placements(scope, keys[first])
+    live, assertions, stances = scope.window.lookup.placements(keys[first])
     names = {key: assertion_id(scope.name, key) for key in np.unique(assertions).tolist()} | {NO_KEY: ""}
     return zip(
         map(ids.__getitem__, first[live].tolist()),
@@ -91,5 +91,5 @@ def _source_rows(scope: Scope, round_: Round) -> Iterator[tuple[str, float, int,
     """Those with a claim, busiest first."""
     reliability, claims = source_reliabilities(round_)
     order = np.argsort(-claims, kind="stable")[: np.count_nonzero(claims)]
-    names = scope.window.names.of(round_.snapshot.accounts[order])
+    names = scope.window.lookup.names(round_.snapshot.accounts[order])
     return zip(names, reliability[order].tolist(), claims[order].tolist(), repeat(scope.name))

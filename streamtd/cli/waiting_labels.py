@@ -11,6 +11,5 @@ from streamtd.settings import Settings
 def run(arguments: Namespace, settings: Settings) -> None:
     with stored_scopes(settings) as stored:
         for name in [arguments.scope] if arguments.scope else sorted(stored.names()):
-            window = stored.load(name).window
-            for label, reason in window.labels.waiting(window.tables):
+            for label, reason in stored.load(name).window.lookup.waiting_labels():
                 sys.stdout.buffer.write(to_json(label | {"scope": name, "reason": reason}) + b"\n")

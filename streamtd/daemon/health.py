@@ -54,13 +54,15 @@ class Health:
 
     @contextmanager
     def waiting_for(self, dependency: str) -> Iterator[None]:
-        self._waits[_thread()] = (dependency, self._clock.monotonic())
+        outer, self._waits[_thread()] = self._waits.get(_thread()), (dependency, self._clock.monotonic())
         try:
             yield
         finally:
             if self._is_excused(_thread()):
                 self.beat()
             del self._waits[_thread()]
+            if outer:
+                self._waits[_thread()] = outer
 
     def persist(self, dependency: str, errors: type[Exception], action: Callable[[], Value]) -> Value:
         """Try until it works, unready in the meantime."""

@@ -37,7 +37,13 @@ class Metrics:
         self.events = counter("events", f"Input events by outcome: {', '.join(OUTCOMES)}.", "outcome")
         self.labels = counter("labels", "Labels that were `received`, and those `refused`.", "outcome")
         self.labels_waiting = gauge("labels_waiting", "Labels whose target or scope is missing.", "partition")
-        self.expired_early = counter("expired_early", "Posts that left the window because it was at its cap.")
+        self.expired_early = counter("expired_early", "Posts that left the window early, for lack of room.")
+        self.forgotten_early = counter(
+            "forgotten_early", "Posts and follows forgotten early, for lack of room."
+        )
+        self.memory_needed = gauge("memory_needed_bytes", "What the scopes need at their peak, by estimate.")
+        self.memory_room = gauge("memory_room_bytes", "What `state.memory` leaves for them.")
+        self.cold_posts = gauge("cold_posts", "Posts that are remembered outside the process.", "partition")
         self.records_missed = counter("records_missed", "Records that Kafka deleted before they were read.")
         self.lag_records = gauge("consumer_lag_records", "Records not yet read.", "topic", "partition")
         self.lag_seconds = gauge(
@@ -105,6 +111,7 @@ class Metrics:
         for gauge in (
             self.watermark,
             self.window_events,
+            self.cold_posts,
             self.window_assertions,
             self.scopes,
             self.labels_waiting,

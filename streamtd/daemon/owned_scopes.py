@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -16,12 +17,16 @@ from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.waiting_labels import WaitingLabels
 from streamtd.events.columns import NO_TIME
 from streamtd.pipeline.round import Round
-from streamtd.pipeline.scope import Scope
+from streamtd.pipeline.scope import LAZY_SECTIONS, Scope
 from streamtd.verdicts.model import Update
 from streamtd.window.batch import Drained
 from streamtd.window.labels import Refusal
 
 log = logging.getLogger(__name__)
+
+ScopeFetch = Callable[[str, str, Sequence[str]], list[bytes]]  # By scope, section and fields.
+
+_WARNING_SECONDS = 60
 
 
 @dataclass
@@ -37,13 +42,18 @@ class Delta:
 class OwnedScopes:
     """Whatever changes a scope gets it from `modify`. So no turn has to visit the scopes that are at rest."""
 
-    def __init__(self, toolkit: Toolkit, metrics: Metrics, clock: Clock, partition: int) -> None:
+    def __init__(
+        self, toolkit: Toolkit, metrics: Metrics, clock: Clock, partition: int, fetch: ScopeFetch | None
+    ) -> None:
+        """`fetch` reads the store, if there is one."""
+        self._fetch = fetch
         self._toolkit, self._metrics, self._clock, self._partition = toolkit, metrics, clock, partition
         self._scopes: dict[str, Scope] = {}
         self._uncommitted: set[str] = set()
         self._may_need_round: dict[str, None] = {}  # A set that keeps its order.
         self._may_heed_drained: set[str] = set()
-        self._sizes: dict[str, tuple[int, int, int]] = {}  # Watermark, posts and assertions.
+        self._sizes: dict[str, tuple[int, int, int, int]] = {}  # Watermark, posts, assertions and cold posts.
+        self._bytes: dict[str, int] = {}
         self._waiting_labels = WaitingLabels(clock)
         self._next_late_warning = 0.0
         self._complaints: set[tuple[str, str]] = set()
@@ -56,9 +66,12 @@ class OwnedScopes:
         return iter(self._scopes.values())
 
     def load(self, store: PartitionStore) -> None:
+        assert self._fetch is not None
         for name, sections in store.scopes().items():
-            self._scopes[name] = self._toolkit.new_scope(name)
-            self._scopes[name].restore(store.load(name, sections))
+            self._scopes[name] = self._toolkit.new_scope(name, fetch=partial(self._fetch, name))
+            self._scopes[name].restore(store.load(name, set(sections) - LAZY_SECTIONS))
+            if self._scopes[name].apply_settings():
+                self.modify(name)
             self._measure(self._scopes[name])
             self._may_need_round[name] = None
             self._may_heed_drained.add(name)
@@ -70,22 +83,31 @@ class OwnedScopes:
     def modify(self, name: str) -> Scope:
         """The scope, which is about to change."""
         if name not in self._scopes:
-            self._scopes[name] = self._toolkit.new_scope(name)
+            self._scopes[name] = self._toolkit.new_scope(
+                name, fetch=self._fetch and partial(self._fetch, name)
+            )
         self._uncommitted.add(name)
         self._may_need_round[name] = None
         self._may_heed_drained.add(name)
         return self._scopes[name]
 
-    def note_drained(self, drained: Drained) -> None:
-        """A scope that one such message leaves as it is has no use for the next, until it is modified."""
+    def note_drained(self, drained: Drained) -> list[str]:
+        """Returns the scopes that it changed. The others have no use for the next one, until they are modified."""
         heeding, self._may_heed_drained = self._may_heed_drained, set()
-        for name in sorted(heeding):
-            if self._scopes[name].note_drained(drained):
-                self.modify(name)
+        changed = [name for name in sorted(heeding) if self._scopes[name].note_drained(drained)]
+        for name in changed:
+            self.modify(name)
+        return changed
 
-    def needing_round(self) -> list[str]:
-        self._may_need_round = {name: None for name in self._may_need_round if self._scopes[name].needs_round}
+    def unsettled(self) -> list[str]:
+        """Those that need a round, now or once they are quiet."""
+        self._may_need_round = {name: None for name in self._may_need_round if not self._scopes[name].settled}
         return list(self._may_need_round)
+
+    @property
+    def bytes_by_scope(self) -> dict[str, int]:
+        """As of the last commit."""
+        return self._bytes
 
     @property
     def has_changes(self) -> bool:
@@ -93,7 +115,7 @@ class OwnedScopes:
 
     @property
     def has_updates(self) -> bool:
-        return any(self._scopes[name].ledger.updates for name in self._uncommitted)
+        return any(self._scopes[name].ledger.has_updates for name in self._uncommitted)
 
     def note_round(self, round_: Round) -> None:
         self._metrics.rounds.labels("completed").inc()
@@ -109,23 +131,20 @@ class OwnedScopes:
                 self._complaints.add(complaint)
                 log.warning("%s gave no scores: %s", algorithm, error)
 
-    def take_delta(self, with_state: bool = True, with_warm_starts: bool = True) -> Delta:
+    def take_delta(self, with_warm_starts: bool = True) -> Delta:
         """Take all that is new. It must now be committed, or these scopes thrown away."""
         delta = Delta()
-        if with_state and with_warm_starts:
-            self._uncommitted.update(scope.name for scope in self if scope.warm_starts.unsaved)
+        if self._fetch and with_warm_starts:
+            self._uncommitted.update(scope.name for scope in self if scope.has_unsaved_warm_starts)
         for name in sorted(self._uncommitted):
             scope = self._scopes[name]
-            window, ledger = scope.window, scope.ledger
-            changes = scope.changes(with_state and with_warm_starts)
-            delta.changes[name] = changes if with_state else {}
-            delta.updates += ledger.updates
-            delta.refusals += [(name, refusal) for refusal in window.labels.refusals]
-            delta.counts.update(window.outcomes + Counter(flips=ledger.flips))
-            if early := window.outcomes["expired_early"]:
-                log.warning("scope %s is at window.max_events: %d posts expired early", name, early)
-            ledger.updates, ledger.flips, window.labels.refusals = [], 0, []
-            window.outcomes.clear()
+            output = scope.take_output()
+            delta.changes[name] = scope.changes(with_warm_starts) if self._fetch else {}
+            delta.updates += output.updates
+            delta.refusals += [(name, refusal) for refusal in output.refusals]
+            delta.counts.update(output.counts)
+            for notice in output.notices:
+                log.warning("scope %s: %s", name, notice)
             self._measure(scope)
         self._uncommitted.clear()
         return delta
@@ -136,20 +155,22 @@ class OwnedScopes:
         for outcome in ("accepted", "duplicate", "late"):
             metrics.events.labels(outcome).inc(counts[outcome])
         if counts["late"] and self._clock.monotonic() >= self._next_late_warning:
-            self._next_late_warning = self._clock.monotonic() + 60
+            self._next_late_warning = self._clock.monotonic() + _WARNING_SECONDS
             log.warning(
                 "posts older than window.length arrived, and do not count: is the input in time order?"
             )
         metrics.expired_early.inc(counts["expired_early"])
+        metrics.forgotten_early.inc(counts["forgotten_early"])
         metrics.flips.inc(counts["flips"])
         metrics.labels.labels("refused").inc(len(delta.refusals))
         for name, refusal in delta.refusals:
             log.warning("refused the label %s in scope %s: %s", refusal.label, name, refusal.reason)
-        sizes = np.array([(NO_TIME, 0, 0), *self._sizes.values()])
+        sizes = np.array([(NO_TIME, 0, 0, 0), *self._sizes.values()])
         if (watermark := sizes[:, 0].max()) != NO_TIME:
             metrics.watermark.labels(self._partition).set(watermark / 1000)
         metrics.window_events.labels(self._partition).set(sizes[:, 1].sum())
         metrics.window_assertions.labels(self._partition).set(sizes[:, 2].sum())
+        metrics.cold_posts.labels(self._partition).set(sizes[:, 3].sum())
         metrics.scopes.labels(self._partition).set(len(self._sizes))
         metrics.labels_waiting.labels(self._partition).set(self._waiting_labels.total)
         self._waiting_labels.warn(self._scopes)
@@ -160,5 +181,6 @@ class OwnedScopes:
 
     def _measure(self, scope: Scope) -> None:
         self._waiting_labels.measure(scope)
-        if len(scope.window.tables.posts) or scope.name in self._sizes:  # A label alone founds no scope.
-            self._sizes[scope.name] = (scope.window.clock.watermark, *scope.window.sizes)
+        window, self._bytes[scope.name] = scope.window, scope.nbytes
+        if window.lookup.has_posts or scope.name in self._sizes:  # A label alone founds no scope.
+            self._sizes[scope.name] = (window.clock.watermark, *window.sizes, window.cold_posts)

@@ -1,7 +1,7 @@
 """One internal partition in its owner's hands: the only writer of its scopes."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -20,6 +20,8 @@ from streamtd.daemon.owned_scopes import OwnedScopes
 from streamtd.daemon.recovery import last_published, standing_labels
 from streamtd.daemon.resuming import repartitioned, resume_point
 from streamtd.daemon.rounds import Rounds
+from streamtd.events.ids import parse_assertion_id
+from streamtd.pipeline.scope import Scope, Shortage
 from streamtd.window.batch import Batch, Drained, unpack
 from streamtd.window.labels import Refusal
 
@@ -28,7 +30,7 @@ log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 
 _IDLE_COMMIT_SECONDS = 5  # With nothing new, a commit still shows whether Redis has kept our state.
-_WARM_START_SECONDS = 30  # Warm starts are large and only save time, so not every commit has them.
+_WARM_START_SECONDS = 30  # Unlike what is learned, which is in every commit, warm starts only save time.
 
 
 class Partition:
@@ -62,6 +64,16 @@ class Partition:
         """No round is run meanwhile, as it might publish a text whose delete is further on in the log."""
         return self.position < self._rebuild_until
 
+    @property
+    def scope_bytes(self) -> dict[str, int]:
+        return self._scopes.bytes_by_scope
+
+    def scope(self, name: str) -> Scope:
+        return self._scopes[name]
+
+    def shed(self, name: str, shortage: Shortage) -> None:
+        self._scopes.modify(name).shed(partial(self._rounds.score_now, name), shortage)
+
     def open(self, member: Member) -> None:
         """Shut out any earlier owner, then take up from the last commit. Also the way back from any error."""
         context, internal = self._context, self._context.topics["internal"]
@@ -74,12 +86,14 @@ class Partition:
         layout = layout_for(context.settings, internal.partitions)
         self._with_store(partial(self._store.require, layout))
         stored, untouched = self._with_store(self._state.claim)
-        if not (untouched and self._in_step_with_store):
+        # An owner that was shut out of Kafka can still commit once to a Redis that has gone back to its time.
+        forked = stored.sequence == sent.sequence and stored.position != committed_offset
+        if forked or stored.sequence < sent.sequence or not (untouched and self._in_step_with_store):
             self._in_step_with_store = False
-            self._restore(member, stored, sent)
+            self._restore(member, stored, sent, forked)
             self._in_step_with_store = True
         self._sequence = max(stored.sequence, sent.sequence)
-        if (start := sent.first_unsent(stored.sequence)) is not None:
+        if not forked and (start := sent.first_unsent(stored.sequence)) is not None:
             self._send(Outbox.unpack(stored.outbox), stored, start)
 
     def close(self) -> None:
@@ -157,7 +171,8 @@ class Partition:
             self._refuse(record, "not a batch from streamtd's ingest", 1)
             return
         if isinstance(message, Drained):
-            self._scopes.note_drained(message)
+            for name in self._scopes.note_drained(message):
+                self._rounds.sweep_due(name)
         elif partition_of(message.scope, self._context.topics["internal"].partitions) != record.partition:
             raise repartitioned(record.topic)
         elif self._scopes.has_room_for(message.scope):
@@ -182,8 +197,9 @@ class Partition:
         )
 
     def _reset(self) -> None:
+        context = self._context
         self._scopes = OwnedScopes(
-            self._context.toolkit, self._context.metrics, self._clock, self._partition.partition
+            context.toolkit, context.metrics, self._clock, self._partition.partition, self._fetch
         )
         self._rounds = Rounds(self._scopes, self._executors, self._context.metrics, self._clock, self._step)
         self._dead_letters = []
@@ -192,7 +208,7 @@ class Partition:
         self._reset()
         self._scopes.load(self._state)
 
-    def _restore(self, member: Member, stored: Checkpoint, sent: Sent) -> None:
+    def _restore(self, member: Member, stored: Checkpoint, sent: Sent, forked: bool) -> None:
         context = self._context
         with context.health.waiting_for("kafka"):
             resume = resume_point(
@@ -208,8 +224,13 @@ class Partition:
             context.metrics.records_missed.inc(resume.missed)
         self.position = resume.offset
         self._with_store(self._load)
+        if (
+            forked or stored.sequence < sent.sequence
+        ):  # Whether they went out, only the output topic can tell.
+            for update in Outbox.unpack(stored.outbox).updates:
+                self._scopes.modify(parse_assertion_id(update.assertion_id)[0]).take_back(update)
         log_is_whole = not resume.gap
-        if stored.sequence < sent.sequence or not stored.sequence:
+        if forked or stored.sequence < sent.sequence or not stored.sequence:
             # Verdicts of which neither Redis nor the group has heard came from a log that is gone.
             published = self._prepare_rebuild()
             log_is_whole &= bool(sent.sequence or not published)
@@ -226,10 +247,11 @@ class Partition:
         with self._context.health.waiting_for("kafka"):
             published = last_published(self._context, self._partition.partition)
         for name, records in published.items():
-            ledger = self._scopes.modify(name).ledger
-            ledger.records.update(records)
-            ledger.adopt(records)
+            self._scopes.modify(name).adopt_published(records)
         return bool(published)
+
+    def _fetch(self, scope: str, section: str, fields: Sequence[str]) -> list[bytes]:
+        return self._with_store(partial(self._state.fetch, scope, section, fields))
 
     def _with_store(self, action: Callable[[], Value]) -> Value:
         return self._context.health.persist("redis", StoreError, action)

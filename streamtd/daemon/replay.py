@@ -2,9 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from queue import Empty, Queue
+from typing import TypeVar
 
 from streamtd.backends.clock import Clock
 from streamtd.backends.files import Chunk
@@ -14,16 +16,21 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon.bookmark import Bookmark
 from streamtd.daemon.health import Health
+from streamtd.daemon.memory import MemoryGuard
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.outbox import Outbox
 from streamtd.daemon.owned_scopes import Delta, OwnedScopes
 from streamtd.daemon.waiting_labels import warn_of_waiting_labels
 from streamtd.events.labels import Label
+from streamtd.pipeline.cadence import Cadence
+from streamtd.pipeline.scope import RoundKind, Scope, Shortage
 from streamtd.verdicts.ledger import Pace
 from streamtd.verdicts.model import Update
 from streamtd.window.batch import Batch
 
 log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
 
 _COMMIT_SECONDS = 0.25
 _IDLE_SECONDS = 1
@@ -38,13 +45,16 @@ class Replay:
         metrics: Metrics,
         health: Health,
         clock: Clock,
+        memory: MemoryGuard,
     ) -> None:
         self._toolkit, self._emit, self._metrics, self._health = toolkit, emit, metrics, health
         self._clock = clock
-        self._scopes, self._files = OwnedScopes(toolkit, metrics, clock, 0), FileInput(toolkit)
+        self._scopes = OwnedScopes(toolkit, metrics, clock, 0, self._fetch if store else None)
+        self._files, self._memory = FileInput(toolkit), memory
         self._step = toolkit.settings.window.step.total_seconds()
         self._state = store.partition(0) if store else None
         self._stored = Checkpoint(0, 0, "", b"")
+        self._cadences: dict[str, Cadence] = defaultdict(partial(Cadence, self._step))
         self._bookmark = Bookmark()
         self._next_commit = 0.0
         self._late = 0
@@ -82,6 +92,16 @@ class Replay:
             self._commit()
         self._files.finish()
 
+    @property
+    def scope_bytes(self) -> dict[str, int]:
+        return self._scopes.bytes_by_scope
+
+    def scope(self, name: str) -> Scope:
+        return self._scopes[name]
+
+    def shed(self, name: str, shortage: Shortage) -> None:
+        self._scopes.modify(name).shed(partial(self._score, name, "replay"), shortage)
+
     def log_summary(self) -> None:
         for scope in self._scopes:
             warn_of_waiting_labels(scope)
@@ -93,10 +113,12 @@ class Replay:
             self._health.beat()
             if chunk:
                 self._take(name, chunk)
-            elif self._clock.monotonic() - last_live_round >= self._step and self._score_waiting("live"):
+            elif self._clock.monotonic() - last_live_round >= self._step and self._score_live():
                 last_live_round = self._clock.monotonic()
             if self._scopes.has_changes and self._clock.monotonic() >= self._next_commit:
                 self._commit()
+                while self._memory.relieve([self]):
+                    self._commit()
             elif not chunk and self._clock.monotonic() >= self._next_commit + _IDLE_SECONDS:
                 self._next_commit = self._clock.monotonic()
                 self._scopes.report(Delta())  # Some warnings fall due while the pipe is quiet.
@@ -115,44 +137,55 @@ class Replay:
 
     def _add(self, batch: Batch) -> None:
         if self._scopes.has_room_for(batch.scope):
+            self._cadences[batch.scope].note_event(self._clock.monotonic())
             self._scopes.modify(batch.scope).add(
                 batch, partial(self._score, batch.scope, "replay"), paced=True
             )
         else:
             self._files.refuse_scope(batch)
 
-    def _score(self, name: str, pace: Pace) -> None:
-        round_ = self._scopes.modify(name).run_round(pace)
+    def _score(self, name: str, pace: Pace, kind: RoundKind = "full") -> None:
+        round_ = self._scopes.modify(name).run_round(pace, kind)
+        self._cadences[name].note_round(self._scopes[name], kind, self._clock.monotonic())
         self._scopes.note_round(round_)
         self._scopes.note_comparisons(round_)
         if self._unscored_since:
             self._metrics.latency.observe(self._clock.monotonic() - self._unscored_since)
             self._unscored_since = None
 
-    def _score_waiting(self, pace: Pace) -> bool:
-        waiting = self._scopes.needing_round()
-        for name in waiting:
-            self._score(name, pace)
-        return bool(waiting)
+    def _score_live(self) -> bool:
+        """Whether any scope needed a round."""
+        now, scored = self._clock.monotonic(), False
+        for name in self._scopes.unsettled():
+            if kind := self._cadences[name].next_round(self._scopes[name], now):
+                self._score(name, "settled" if kind == "settling" else "live", kind)
+                scored = True
+        return scored
 
     def _finish(self) -> None:
-        while self._score_waiting("final"):
-            pass
+        while waiting := self._scopes.unsettled():
+            for name in waiting:
+                self._score(name, "final")
         self._commit()
+
+    def _fetch(self, scope: str, section: str, fields: Sequence[str]) -> list[bytes]:
+        assert self._state is not None
+        return self._with_store(partial(self._state.fetch, scope, section, fields))
+
+    def _with_store(self, action: Callable[[], Value]) -> Value:
+        try:
+            return self._health.persist("redis", StoreError, action)
+        except FencedError:
+            raise SystemExit("streamtd: another process took over the state, or Redis lost it") from None
 
     def _commit(self) -> None:
         """Stored first, then printed, so a revision that was printed is never made again with other content."""
         started = self._clock.monotonic()
-        delta = self._scopes.take_delta(with_state=self._state is not None)
+        delta = self._scopes.take_delta()
         if self._state:
             outbox = Outbox(delta.updates, []).pack()
             self._stored = Checkpoint(self._stored.sequence + 1, *self._bookmark.place, outbox)
-            try:
-                self._health.persist(
-                    "redis", StoreError, partial(self._state.commit, self._stored, delta.changes)
-                )
-            except FencedError:
-                raise SystemExit("streamtd: another process took over the state, or Redis lost it") from None
+            self._with_store(partial(self._state.commit, self._stored, delta.changes))
         self._scopes.report(delta)
         self._late += delta.counts["late"]
         self._next_commit = self._clock.monotonic() + max(
@@ -166,7 +199,7 @@ class Replay:
                 self._emit(updates)
             self._scopes.report_sent(updates)
             if self._state:
-                self._health.persist("redis", StoreError, self._state.clear_outbox)
+                self._with_store(self._state.clear_outbox)
 
 
 def _without_blocking(chunks: Iterator[Chunk]) -> Iterator[Chunk | None]:

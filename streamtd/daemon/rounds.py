@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple
 
 from streamtd.backends.clock import Clock
@@ -11,9 +12,10 @@ from streamtd.daemon.executors import Executors, InlineExecutor
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.owned_scopes import OwnedScopes
 from streamtd.estimators.catalogue import ALGORITHMS
+from streamtd.pipeline.cadence import Cadence
 from streamtd.pipeline.reliability_feed import ReliabilityFeed
 from streamtd.pipeline.round import Round
-from streamtd.verdicts.ledger import Pace
+from streamtd.pipeline.scope import RoundKind
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,7 @@ class Finished(NamedTuple):
 
 class _Running(NamedTuple):
     round: Round
+    kind: RoundKind
     future: Future[None]
     arrivals: list[int]  # When the batches that it is the first to score were produced.
     compare_later: bool
@@ -46,10 +49,12 @@ class Rounds:
         self._to_compare: dict[str, Round] = {}  # Only the latest is worth it.
         self._rest_until = 0.0
         self._new_scores: set[str] = set()
+        self._uncompared: set[str] = set()  # Changed since the compared estimators last took them up.
         self._waiting_since: dict[str, float] = {}
         self._arrivals: dict[str, list[int]] = {}
         self._failing: set[str] = set()
         self._feeds: dict[str, ReliabilityFeed] = defaultdict(ReliabilityFeed)
+        self._cadences: dict[str, Cadence] = defaultdict(partial(Cadence, step))
         self._finished = Finished([], [])
         self._last_start = -step
 
@@ -74,6 +79,7 @@ class Rounds:
 
     def note_arrival(self, name: str, produced_at: int) -> None:
         self._waiting_since.setdefault(name, self._clock.monotonic())
+        self._cadences[name].note_event(self._clock.monotonic())
         arrivals = self._arrivals.setdefault(name, [])
         arrivals.append(produced_at)
         del arrivals[1000:]  # Rounds may be failing.
@@ -82,12 +88,12 @@ class Rounds:
         """Once a step, begin a round for each scope that needs one. Rounds neither overlap nor queue."""
         if self._clock.monotonic() - self._last_start < self._step:
             return
-        for name in self._in_need():
+        for name, kind in self._in_need().items():
             self._last_start = self._clock.monotonic()
             if name in self._running:
-                self._metrics.rounds.labels("skipped").inc()
+                self._metrics.rounds.labels("skipped").inc(kind != "settling")
             else:
-                self._start(name)
+                self._start(name, kind)
 
     def finish_done(self) -> None:
         for name, (round_, future) in list(self._comparing.items()):
@@ -96,38 +102,52 @@ class Rounds:
                 self._take_scores(name, round_)
                 self._new_scores.add(name)
         for name in [name for name, running in self._running.items() if running.future.done()]:
-            self._finish(name, "live")
+            self._finish(name)
         if self._clock.monotonic() < self._rest_until:
             return
         for name in sorted(self._to_compare.keys() - self._comparing.keys()):
             round_ = self._to_compare.pop(name)
-            round_.warm_starts = dict(self._scopes[name].warm_starts.results)
+            round_.warm_starts = self._scopes[name].warm_starts
             self._comparing[name] = (round_, self._executors.comparisons.submit(self._compare, round_))
 
-    def score_now(self, name: str, pace: Pace = "live") -> None:
+    def score_now(self, name: str, final: bool = False) -> None:
         """A whole round before returning, after any that is under way."""
         if name in self._running:
-            self._finish(name, pace)
-        self._start(name, here=True)
-        self._finish(name, pace)
+            self._finish(name)
+        self._start(name, "settling" if final else "full", here=True)
+        self._finish(name, final)
+
+    def sweep_due(self, name: str) -> None:
+        """A drained partition has moved its watermark, which may call for a sweep."""
+        self._scopes[name].sweep_if_due(partial(self.score_now, name))
 
     def settle(self) -> None:
         """Score all that is waiting."""
-        for name in sorted({*self._running, *self._in_need()}):
-            self.score_now(name, "final")
+        for name in sorted({*self._running, *self._new_scores, *self._scopes.unsettled()}):
+            self.score_now(name, final=True)
 
     def take_finished(self) -> Finished:
         finished, self._finished = self._finished, Finished([], [])
         return finished
 
-    def _in_need(self) -> list[str]:
-        return list(dict.fromkeys([*self._scopes.needing_round(), *sorted(self._new_scores)]))
+    def _in_need(self) -> dict[str, RoundKind]:
+        now = self._clock.monotonic()
+        kinds = {
+            name: self._cadences[name].next_round(self._scopes[name], now, name in self._new_scores)
+            for name in (*self._scopes.unsettled(), *sorted(self._new_scores))
+        }
+        return {name: kind for name, kind in kinds.items() if kind}
 
-    def _start(self, name: str, here: bool = False) -> None:
+    def _start(self, name: str, kind: RoundKind, here: bool = False) -> None:
         scope = self._scopes.modify(name)
-        compare = scope.changed and len(scope.settings.estimation.algorithms) > 1
-        self._new_scores.discard(name)
-        round_ = scope.begin_round()
+        if scope.changed and len(scope.settings.estimation.algorithms) > 1:
+            self._uncompared.add(name)
+        compare = kind != "interim" and name in self._uncompared
+        if kind != "interim":
+            self._new_scores.discard(name)
+            self._uncompared.discard(name)
+        round_ = scope.begin_round(kind)
+        self._cadences[name].note_round(scope, kind, self._clock.monotonic())
         trains = any(ALGORITHMS[algorithm].needs_labels for algorithm in round_.settings.compare)
         quick = len(round_.snapshot.source) <= _QUICK and not trains and name not in self._comparing
 
@@ -137,10 +157,12 @@ class Rounds:
                 round_.fit_comparisons()
 
         future = (InlineExecutor() if here else self._executors.headline).submit(fit)
-        self._running[name] = _Running(round_, future, self._arrivals.pop(name, []), compare and not quick)
+        self._running[name] = _Running(
+            round_, kind, future, self._arrivals.pop(name, []), compare and not quick
+        )
 
-    def _finish(self, name: str, pace: Pace) -> None:
-        round_, future, arrivals, compare_later = self._running.pop(name)
+    def _finish(self, name: str, final: bool = False) -> None:
+        round_, kind, future, arrivals, compare_later = self._running.pop(name)
         scope = self._scopes.modify(name)
         if error := future.exception():
             scope.abandon_round()
@@ -152,16 +174,16 @@ class Rounds:
             return
         self._failing.discard(name)
         self._take_scores(name, round_)
-        scope.finish_round(round_, pace)
+        scope.finish_round(round_, "final" if final else "settled" if kind == "settling" else "live")
         self._scopes.note_round(round_)
         self._finished.arrivals.extend(arrivals)
-        if scope.settings.kafka.topics.sources:
+        if scope.settings.kafka.topics.sources and kind != "interim":
             self._finished.source_updates.extend(self._feeds[name].updates(scope, round_))
         if name in self._arrivals:
             self._waiting_since[name] = self._clock.monotonic()
         else:
             self._waiting_since.pop(name, None)
-        if compare_later:
+        if compare_later and not scope.is_sweeping:  # Its scores would come after its assertions have closed.
             self._to_compare[name] = round_
 
     def _compare(self, round_: Round) -> None:

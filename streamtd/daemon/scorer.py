@@ -12,6 +12,7 @@ from streamtd.backends.store import FencedError, Store
 from streamtd.core.errors import UserError
 from streamtd.daemon.context import Context
 from streamtd.daemon.executors import Executors
+from streamtd.daemon.memory import MemoryGuard
 from streamtd.daemon.partition import Partition
 from streamtd.daemon.resuming import repartitioned
 
@@ -22,12 +23,14 @@ log = logging.getLogger(__name__)
 _REOPEN_SECONDS = 2.5
 _DRAIN_SECONDS = 10
 _LAG_SECONDS = 0.5
+_MEMORY_SECONDS = 0.5
 _BUSY_POLL_SECONDS = 0.03  # How soon the end of a fit is noticed.
 _IDLE_POLL_SECONDS = 1
 
 
 class Scorer:
-    def __init__(self, context: Context, store: Store, executors: Executors) -> None:
+    def __init__(self, context: Context, store: Store, executors: Executors, memory: MemoryGuard) -> None:
+        self._memory, self._next_memory_check = memory, 0.0
         self._context, self._store, self._executors, self._clock = context, store, executors, context.clock
         group = score_group(context.settings.kafka)
         self._member = context.broker.join(group, large_records=True)
@@ -51,6 +54,7 @@ class Scorer:
                 for key, partition in self._partitions.items():
                     with self._recovering(key):
                         self._advance(key, partition)
+                self._keep_within_memory()
                 self._report_lag()
         except BrokerError as error:
             health.note_failure(error)
@@ -108,6 +112,22 @@ class Scorer:
             self._member.resume(key)
         partition.advance()
         self._failures.pop(key, None)
+
+    def _keep_within_memory(self) -> None:
+        if self._clock.monotonic() < self._next_memory_check:
+            return
+        self._next_memory_check = self._clock.monotonic() + _MEMORY_SECONDS
+        opened = {key: partition for key, partition in self._partitions.items() if partition.is_open}
+        try:
+            relieved = self._memory.relieve(list(opened.values()))
+        except FencedError:
+            relieved = False
+            for partition in opened.values():
+                partition.start_over()
+        for key, partition in opened.items() if relieved else ():
+            self._next_memory_check = 0
+            with self._recovering(key):
+                partition.commit(with_warm_starts=False)
 
     def _report_lag(self) -> None:
         if self._clock.monotonic() < self._next_lag_report or not self._member.stable:

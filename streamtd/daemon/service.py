@@ -66,6 +66,7 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
         from streamtd.daemon.context import Context
         from streamtd.daemon.executors import Executors
         from streamtd.daemon.ingest import Ingest
+        from streamtd.daemon.memory import guard_for
         from streamtd.daemon.probes import probe_kafka, probe_redis
         from streamtd.daemon.scorer import Scorer
         from streamtd.daemon.warm_up import warm_up
@@ -84,6 +85,7 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
             address,
         )
         warm_up(context.toolkit, scores=store is not None)
+        memory = guard_for(settings, store, metrics)
 
         # A fit gives up the GIL at every array operation, and should not wait 5 ms each time to get it back.
         sys.setswitchinterval(0.0005)
@@ -91,7 +93,7 @@ def serve(settings: Settings, role: str, stop: threading.Event) -> None:
         if role != "score":
             roles.append(_Loop("ingest", Ingest(context).run, stop))
         if store:
-            roles.append(_Loop("score", Scorer(context, store, Executors.start()).run, stop))
+            roles.append(_Loop("score", Scorer(context, store, Executors.start(), memory).run, stop))
             probes.append(_Loop("redis-probe", partial(probe_redis, context, store), stop))
         while not stop.is_set() and not health.has_beaten(loop.name for loop in roles):
             stop.wait(0.1)

@@ -13,6 +13,7 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon import endpoints
 from streamtd.daemon.health import Health
+from streamtd.daemon.memory import guard_for
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.replay import Replay
 from streamtd.settings import Settings
@@ -42,4 +43,5 @@ def standalone(
             # A replay is often run beside a daemon, which has the usual port.
             address = stack.enter_context(serving(settings.http.host, 0, respond))
         log.debug("metrics at %s/metrics", address)
-        yield Replay(toolkit, store, emit, metrics, health, clock), f"{address}/metrics"
+        memory = guard_for(settings, store, metrics)
+        yield Replay(toolkit, store, emit, metrics, health, clock, memory), f"{address}/metrics"

@@ -13,9 +13,8 @@ _QUIET_SECONDS = 60
 
 
 def warn_of_waiting_labels(scope: Scope) -> None:
-    labels, tables = scope.window.labels, scope.window.tables
-    if count := labels.count_waiting(tables):
-        label, reason = next(labels.waiting(tables))
+    if count := scope.window.labels.count_waiting():
+        label, reason = next(scope.window.lookup.waiting_labels())
         log.warning(
             "scope %s has labels that are waiting, %d in all; for %s, %s", scope.name, count, label, reason
         )
@@ -33,10 +32,7 @@ class WaitingLabels:
         return sum(self._counts.values())
 
     def measure(self, scope: Scope) -> None:
-        count, before = (
-            scope.window.labels.count_waiting(scope.window.tables),
-            self._counts.pop(scope.name, 0),
-        )
+        count, before = scope.window.labels.count_waiting(), self._counts.pop(scope.name, 0)
         if count:
             self._counts[scope.name] = count
         if count > before:

@@ -8,13 +8,19 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.core.times import milliseconds
 from streamtd.pipeline.intake import single_lane
+from streamtd.pipeline.scope import Shortage
 
 _START = 10**12
 
 
 def warm_up(toolkit: Toolkit, scores: bool) -> None:
-    """Some loops run only in a warm round, once assertions have expired, or when a scope is loaded."""
+    """Some loops run only in a warm round, or once assertions have expired."""
     scope, gap = toolkit.new_scope("default"), milliseconds(toolkit.settings.window.length) + 1
+
+    def score() -> None:
+        with suppress(UserError):  # An estimator that needs labels.
+            scope.run_round("final")
+
     for stage in range(3):
         posts = [
             {
@@ -35,11 +41,6 @@ def warm_up(toolkit: Toolkit, scores: bool) -> None:
         ):
             if not scores:
                 return
-            scope.add(batch, lambda: None)
-        with suppress(UserError):  # An estimator that needs labels.
-            scope.run_round("final")
-    changes = scope.changes().items()
-    stored = {
-        section: {field: value for field, value in fields.items() if value} for section, fields in changes
-    }
-    toolkit.new_scope("default").restore(stored)
+            scope.add(batch, score)
+        score()
+        scope.shed(score, Shortage())

@@ -14,7 +14,6 @@ from streamtd.evaluation.metrics import Flags, Outcomes, pooled
 from streamtd.evaluation.recording import Recording
 from streamtd.evaluation.trial import Trial
 from streamtd.events.columns import NO_TIME, QUOTE, REPLY, REPOST, Events
-from streamtd.pipeline.inspection import placements
 
 Results = dict[str, list[Outcomes]]
 Progress = Callable[[float], None]
@@ -62,7 +61,7 @@ def in_time_order(
         appears = _first_position(posts, answers["key"][own])
         # An assertion, or a post that is known only through its reposts, appears with the first post in it.
         indirect = appears == len(posts)
-        assertions = placements(trial.scopes[scope], posts).assertions
+        assertions = trial.scopes[scope].window.lookup.placements(posts).assertions
         appears[indirect] = _first_position(assertions, standing.assertion[own[indirect]])
         groups = np.array_split(np.argsort(appears, kind="stable"), min(steps, len(own)))
         cuts = [appears[group[0]] for group in groups[1:]]
@@ -116,7 +115,7 @@ def _first_position(values: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDA
 
 def _reaction_numbers(trial: Trial, scope: str, events: Events) -> NDArray[np.intp]:
     """For each event: 1 if it is its assertion's first reaction, and so on; 0 if it is no reaction."""
-    assertion = placements(trial.scopes[scope], events.rows["id"]).assertions
+    assertion = trial.scopes[scope].window.lookup.placements(events.rows["id"]).assertions
     reactions = np.flatnonzero(np.isin(events.rows["kind"], (REPOST, QUOTE, REPLY)) & (assertion != NO_KEY))
     reactions = reactions[np.lexsort((events.rows["time"][reactions], assertion[reactions]))]
     grouped = assertion[reactions]

@@ -11,14 +11,12 @@ from numpy.typing import NDArray
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.keys import NO_KEY, Keys
 from streamtd.core.marks import DENY
-from streamtd.core.table import NONE
 from streamtd.estimators.alignment import carried_over
 from streamtd.estimators.neural import NoLabelsError
 from streamtd.evaluation.answers import Answers
 from streamtd.evaluation.contenders import Contenders
 from streamtd.evaluation.metrics import Flags, Floats, Outcomes
 from streamtd.events.columns import LABEL_FALSE, LABEL_TRUE, NO_TIME, ON_ASSERTION, ON_POST
-from streamtd.pipeline.inspection import placements
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
 from streamtd.pipeline.whole import WholeInput
@@ -64,9 +62,9 @@ class Trial:
         assertion = np.full(len(answers), NO_KEY)
         for scope, own in self._by_scope(answers):
             posts, direct = own[answers["on_post"][own]], own[~answers["on_post"][own]]
-            live, assertion[posts], stances = placements(scope, answers["key"][posts])
+            live, assertion[posts], stances = scope.window.lookup.placements(answers["key"][posts])
             present[posts], denies[posts] = live | (assertion[posts] != NO_KEY), stances == DENY
-            present[direct] = scope.window.tables.assertions.find(answers["key"][direct]) != NONE
+            present[direct] = scope.window.lookup.knows_assertions(answers["key"][direct])
             assertion[direct] = answers["key"][direct]
         return Standing(present, assertion, denies)
 
@@ -103,8 +101,7 @@ class Trial:
         values = np.where(labels["true"], LABEL_TRUE, LABEL_FALSE)
         for flags, key in zip((targets | values).tolist(), labels["key"].tolist(), strict=True):
             window.labels.put(flags, key, "", NO_TIME)
-        least, most = self.settings.verdicts.min_accounts, self.settings.estimation.top_assertions
-        snapshot = window.begin_round(least, most, with_influence=True)
+        snapshot = window.begin_round(with_influence=True)
         for flags, key in zip(targets.tolist(), labels["key"].tolist(), strict=True):
             window.labels.put(flags, key, "", NO_TIME)
         return snapshot
@@ -113,7 +110,7 @@ class Trial:
         self, snapshot: Snapshot, estimation: EstimationSettings, keys: Keys
     ) -> tuple[Floats, Flags]:
         count = len(snapshot.assertions)
-        round_ = Round(snapshot, estimation, {}, np.ones(count, np.bool_))
+        round_ = Round(snapshot, estimation, {})
         round_.fit_headline()
         result = round_.headline
         verdicts = judge(

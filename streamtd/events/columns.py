@@ -14,7 +14,6 @@ REPOST = 2
 QUOTE = 3
 REPLY = 4
 ALIAS = 5  # A further id of the post named by `parent`.
-EDIT = ALIAS
 DELETE = 6
 FOLLOW = 7  # `author` follows `id`.
 LABEL = 8  # On the post, assertion or source named by `id`.

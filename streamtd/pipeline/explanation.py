@@ -8,23 +8,18 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import orjson
 
 from streamtd.core.errors import UserError
-from streamtd.core.keys import NO_KEY, key_of, keys_of
+from streamtd.core.keys import NO_KEY, Keys, key_of, keys_of
 from streamtd.core.marks import DENY, DOUBT, STANCE_NAMES, SUPPORT
-from streamtd.core.table import NONE, Slots
 from streamtd.core.times import iso_time
 from streamtd.estimators import calibrated
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Evidence, Result
 from streamtd.events.ids import assertion_id, parse_assertion_id
-from streamtd.pipeline.inspection import placements
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.scope import Scope
-from streamtd.window.layout import STIRRED, unpair_all
 from streamtd.window.samples import Sample
-from streamtd.window.snapshot import decayed
 
 Explanation = dict[str, Any]
 
@@ -58,8 +53,7 @@ def explain_assertion(scope: Scope, key: int) -> Explanation:
     asked = assertion_id(scope.name, key)
     while (verdict := _published(scope, key)) and verdict["status"] == "merged":
         key = parse_assertion_id(verdict["merged_into"])[1]
-    slots = scope.window.tables.assertions.find(np.array([key]))
-    if verdict is None and slots[0] == NONE:
+    if verdict is None and not scope.window.lookup.knows_assertions(np.array([key]))[0]:
         raise UserError(f"there is no assertion {asked}, or it is no longer remembered")
     if verdict is None:
         raise UserError(f"assertion {asked} has no verdict yet: too few accounts have reacted to it")
@@ -69,16 +63,15 @@ def explain_assertion(scope: Scope, key: int) -> Explanation:
         "kind": "assertion",
         **verdict,
         **({"merged_from": asked} if asked != verdict["assertion_id"] else {}),
-        **sample_posts(scope.window.samples.of(key)),
-        "top_sources": _top_sources(scope, slots),
+        **sample_posts(scope.window.lookup.samples(key)),
+        "top_sources": _top_sources(scope, key),
         "top_sources_by": _WEIGHER,
     }
 
 
 def explain_name(scope: Scope, name: str) -> list[Explanation]:
     """A post's assertion, or a source. Both, where a platform numbers its posts and accounts alike."""
-    account = scope.window.tables.accounts.find(keys_of([name]))
-    found = [_explain_source(scope, name, account)] if account[0] != NONE else []
+    found = [_explain_source(scope, name)] if scope.window.lookup.knows_accounts(keys_of([name]))[0] else []
     try:
         return [_explain_post(scope, name), *found]
     except UserError:
@@ -88,19 +81,18 @@ def explain_name(scope: Scope, name: str) -> list[Explanation]:
 
 
 def _explain_post(scope: Scope, name: str) -> Explanation:
-    known = scope.window.tables.posts.find(keys_of([name]))[0] != NONE
-    _, (key,), (stance,) = placements(scope, keys_of([name]))
-    if not known:
+    _, (key,), (stance,) = scope.window.lookup.placements(keys_of([name]))
+    if not scope.window.lookup.knows_posts(keys_of([name]))[0]:
         raise UserError(f"scope {scope.name} has no assertion, post or source {name}")
     if key == NO_KEY:
         raise UserError(f"post {name} belongs to no assertion")
     return explain_assertion(scope, int(key)) | {"post": {"id": name, "stance": STANCE_NAMES[stance]}}
 
 
-def _top_sources(scope: Scope, slots: Slots) -> list[dict[str, Any]]:
-    round_ = _round_with(scope, slots)
+def _top_sources(scope: Scope, key: int) -> list[dict[str, Any]]:
+    round_ = _round_with(scope, np.array([key]))
     snapshot, evidence = round_.snapshot, round_.evidence(_WEIGHER)[0]
-    columns = np.flatnonzero(snapshot.assertions == slots[0])
+    columns = np.flatnonzero(snapshot.assertion_keys == key)
     if not len(columns):  # Its last post was deleted since the last round.
         return []
     evidence = replace(evidence, rates_sources=True)
@@ -109,7 +101,7 @@ def _top_sources(scope: Scope, slots: Slots) -> list[dict[str, Any]]:
     sources, own = sources[:_MOST_LISTED], evidence.assertion == columns[0]
     marks = np.zeros(evidence.shape[0], np.uint8)
     marks[evidence.source[own]] = evidence.marks[own]
-    names = scope.window.names.of(snapshot.accounts[sources])
+    names = scope.window.lookup.names(snapshot.accounts[sources])
     return [
         {
             "source": name,
@@ -121,24 +113,19 @@ def _top_sources(scope: Scope, slots: Slots) -> list[dict[str, Any]]:
     ]
 
 
-def _explain_source(scope: Scope, name: str, account: Slots) -> Explanation:
+def _explain_source(scope: Scope, name: str) -> Explanation:
     """Its claims count at their published probabilities, so this agrees with them under any estimator."""
-    tables = scope.window.tables
-    cells = tables.cells.rows
-    authors, assertions = unpair_all(cells["key"])
-    claimed = assertions[(authors == account[0]) & (cells["ever"] & SUPPORT != 0)]
-    rows = tables.assertions.rows[claimed]
-    claimed = claimed[~rows["thin"] | rows["established"]]
+    claimed = scope.window.lookup.claims_by(key_of(name))
     evidence = _round_with(scope, claimed).evidence(_WEIGHER)[0]
     if key_of(name) not in evidence.source_ids:
-        evidence = _with_account(scope, evidence, account)
+        evidence = _with_account(scope, evidence, keys_of([name]))
     source = int(np.flatnonzero(evidence.source_ids == key_of(name))[0])
 
-    published = (_published(scope, key) or {} for key in evidence.assertion_ids.tolist())
-    probability = np.array([verdict.get("probability", 0.5) for verdict in published])
+    published = scope.ledger.last_published(evidence.assertion_ids.tolist())
+    probability = np.array([(verdict or {}).get("probability", 0.5) for verdict in published])
     result = Result(probability, calibrated.reliabilities(evidence, probability), 0, True)
     label = np.nan if evidence.source_labels is None else evidence.source_labels[source]
-    verdicts = (_published(scope, key) for key in tables.assertions.rows["key"][claimed].tolist())
+    verdicts = scope.ledger.last_published(claimed.tolist())
     judged = [verdict for verdict in verdicts if verdict and verdict["status"] in ("active", "expired")]
     shown = ("assertion_id", "status", "verdict", "probability", "labelled", "sources", "text")
     return {
@@ -156,26 +143,23 @@ def _explain_source(scope: Scope, name: str, account: Slots) -> Explanation:
     }
 
 
-def _with_account(scope: Scope, evidence: Evidence, account: Slots) -> Evidence:
+def _with_account(scope: Scope, evidence: Evidence, account: Keys) -> Evidence:
     """Add an account that has no report left: only its label, and its record from forgotten assertions."""
-    window = scope.window
-    rows = window.tables.accounts.rows[account]
-    label = window.labels.on_sources(window.tables, account)
+    label = scope.window.labels.on_sources(account)
     assert evidence.history is not None
     return replace(
         evidence,
-        source_ids=np.append(evidence.source_ids, rows["key"]),
-        history=np.vstack([evidence.history, decayed(rows, window.clock.front, window.half_life)]),
+        source_ids=np.append(evidence.source_ids, account),
+        history=np.vstack([evidence.history, scope.window.records_of(account)]),
         source_labels=None if label is None else np.append(np.asarray(evidence.source_labels), label),
     )
 
 
-def _round_with(scope: Scope, assertions: Slots) -> Round:
+def _round_with(scope: Scope, assertions: Keys) -> Round:
     """A round that takes in these assertions even if they have expired, as a late label would make it."""
-    scope.window.tables.assertions.rows["stirred"][assertions] = STIRRED
+    scope.window.reopen(assertions)
     return scope.begin_round()
 
 
 def _published(scope: Scope, key: int) -> dict[str, Any] | None:
-    verdict: dict[str, Any] | None = orjson.loads(scope.ledger.records.get(key, b"null"))
-    return verdict
+    return scope.ledger.last_published([key])[0]

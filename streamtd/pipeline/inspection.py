@@ -1,4 +1,4 @@
-"""Reading results out of a scope: where posts ended up, how reliable sources are, and the matrices."""
+"""Reading results out of a scope: how reliable sources are, and the matrices."""
 
 from typing import NamedTuple
 
@@ -6,33 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from streamtd.core.keys import NO_KEY, Keys
-from streamtd.core.marks import COMMENT, DENY, DEPENDENT, DOUBT, SUPPORT
-from streamtd.core.table import NONE
-from streamtd.events.columns import EDIT
+from streamtd.core.marks import DENY, DEPENDENT, DOUBT, SUPPORT
 from streamtd.events.ids import assertion_id
-from streamtd.pipeline.round import Round
+from streamtd.pipeline.round import Round, exposure_in
 from streamtd.pipeline.scope import Scope
 from streamtd.verdicts.ledger import DECIMALS
-from streamtd.window.layout import COUNTS
 from streamtd.window.snapshot import FEATURE_NAMES
-
-
-class Placements(NamedTuple):
-    live: NDArray[np.bool_]  # The post is known, and neither deleted nor a further id of another.
-    assertions: Keys  # NO_KEY for a post that states nothing.
-    stances: NDArray[np.uint8]
-
-
-def placements(scope: Scope, posts: Keys) -> Placements:
-    """Where these posts stand now."""
-    slots, rows = scope.window.placements(posts)
-    live = (slots != NONE) & ((rows["flags"] & COUNTS) != 0) & (rows["kind"] != EDIT)
-    placed = (slots != NONE) & (rows["assertion"] != NONE)
-    assertions = scope.window.tables.assertions.view.rows[np.where(placed, rows["assertion"], 0)]
-    placed &= ~assertions["thin"] | assertions["established"]
-    stances = np.where(placed, rows["stance"], COMMENT).astype(np.uint8)
-    return Placements(live, np.where(placed, assertions["key"], NO_KEY), stances)
 
 
 def source_reliabilities(round_: Round) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
@@ -57,12 +36,12 @@ def window_matrices(scope: Scope) -> Matrices:
     snapshot = scope.window.snapshot_of_window()
     marks = snapshot.window.marks
     present = np.unique(snapshot.source[marks != 0])
-    sources = np.array(scope.window.names.of(snapshot.accounts[present]), np.dtypes.StringDType())
+    sources = np.array(scope.window.lookup.names(snapshot.accounts[present]), np.dtypes.StringDType())
     by_name = np.argsort(sources)
     rows, columns = present[by_name], np.argsort(snapshot.assertion_keys.view(np.uint64))
     by_mark = {"sc": SUPPORT, "d": DEPENDENT, "denials": DENY, "doubts": DOUBT}
     matrices = {name: snapshot.matrix((marks & mark) != 0)[rows] for name, mark in by_mark.items()}
-    matrices["d"] = matrices["d"] + snapshot.exposed(rows)
+    matrices["d"] = matrices["d"] + exposure_in(snapshot).matrix(rows)
     matrices["fc"] = sparse.csr_array(snapshot.window.features)
     ids = {
         "sources": sources[by_name].tolist(),

@@ -27,7 +27,7 @@ class ReliabilityFeed:
         due = np.flatnonzero(moved & (claims >= round_.settings.min_claims))
         published[due] = reliability[due]
         self._keys, self._published = keys, published
-        names = scope.window.names.of(round_.snapshot.accounts[due])
+        names = scope.window.lookup.names(round_.snapshot.accounts[due])
         head = {"schema_version": SCHEMA_VERSION, "scope": scope.name}
         erased: list[tuple[bytes, bytes | None]] = [
             (to_json([scope.name, name]), None) for name in scope.erased_sources

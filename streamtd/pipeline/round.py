@@ -16,12 +16,17 @@ from streamtd.window.merging import Merge
 from streamtd.window.snapshot import Snapshot
 
 
+def exposure_in(snapshot: Snapshot) -> Exposure:
+    assert snapshot.influence is not None, "the snapshot was taken without the influence graph"
+    shape = len(snapshot.accounts), len(snapshot.assertions)
+    return Exposure(snapshot.influence, snapshot.source, snapshot.assertion, snapshot.window.marks, shape)
+
+
 @dataclass
 class Round:
     snapshot: Snapshot
     settings: EstimationSettings
     warm_starts: dict[str, Result]
-    active: NDArray[np.bool_]
     find_merges: Callable[[], list[Merge]] = list
     rates_sources: bool = True
     results: dict[str, Result] = field(default_factory=dict)
@@ -44,12 +49,7 @@ class Round:
         algorithm, snapshot = ALGORITHMS[name], self.snapshot
         reports = snapshot.remembered if algorithm.remembers else snapshot.window
         entries = slice(None) if algorithm.remembers else np.flatnonzero(reports.marks)
-        exposure = None
-        if snapshot.influence is not None:
-            shape = len(snapshot.accounts), len(snapshot.assertions)
-            exposure = Exposure(
-                snapshot.influence, snapshot.source, snapshot.assertion, snapshot.window.marks, shape
-            )
+        finds_exposed = algorithm.remembers and snapshot.influence is not None
         evidence = Evidence(
             source=snapshot.source[entries],
             assertion=snapshot.assertion[entries],
@@ -62,15 +62,14 @@ class Round:
             rates_sources=self.rates_sources,
             source_labels=snapshot.source_labels,
             words=snapshot.words,
-            find_exposed=exposure.factored if algorithm.remembers and exposure else None,
+            find_exposed=exposure_in(snapshot).factored if finds_exposed else None,
             history=snapshot.history if algorithm.remembers else None,
         )
         sources = np.arange(len(snapshot.accounts))
         if algorithm.drops_rare_sources:
             evidence, sources = without_rare_sources(evidence, self.settings.min_claims)
         if algorithm.needs_exposure:
-            assert exposure is not None, "the snapshot was taken without the influence graph"
-            evidence = replace(evidence, exposed=exposure.factored(sources))
+            evidence = replace(evidence, exposed=exposure_in(snapshot).factored(sources))
         return evidence, sources
 
     def fit_headline(self) -> None:

@@ -1,9 +1,11 @@
 """One scope, from batches to verdict updates."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 import orjson
@@ -14,26 +16,55 @@ from streamtd.assertions.merging import SemanticMerger
 from streamtd.assertions.reader import Reader
 from streamtd.core.errors import UserError
 from streamtd.core.keys import NO_KEY, Keys, key_of
+from streamtd.core.lazy import Fetch
 from streamtd.core.marks import SUPPORT
-from streamtd.core.table import NONE, Changes, Sections, Slots
-from streamtd.core.times import milliseconds
+from streamtd.core.table import Changes, Sections
+from streamtd.core.times import iso_time, milliseconds
 from streamtd.estimators.catalogue import ALGORITHMS
-from streamtd.estimators.model import Result
+from streamtd.estimators.model import Floats, Result
+from streamtd.pipeline import changed_settings
+from streamtd.pipeline.interim import InterimRound, LastFit
 from streamtd.pipeline.pacing import Pacing
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.warm_starts import WarmStarts
 from streamtd.settings import Settings
+from streamtd.verdicts import ledger
 from streamtd.verdicts.ledger import DECIMALS, Ledger, Pace, Scored
+from streamtd.verdicts.model import Update
 from streamtd.verdicts.traces import Traces
-from streamtd.window import format_1
+from streamtd.window import format_1, window
 from streamtd.window.batch import FORMAT_VERSION, Batch, Drained
+from streamtd.window.labels import Refusal
 from streamtd.window.merging import Merge
 from streamtd.window.snapshot import Snapshot
-from streamtd.window.window import Pause, Window
+from streamtd.window.sweeping import Sweep, Swept
+from streamtd.window.window import Choice, Pause, Window
+
+# These are fetched as they are needed, and never loaded.
+LAZY_SECTIONS = frozenset([*window.LAZY_SECTIONS, *ledger.LAZY_SECTIONS])
+
+# An `interim` round takes only what has changed. A `settling` one is a full one that owes nothing to earlier rounds.
+RoundKind = Literal["interim", "full", "settling"]
+Score = Callable[[], None]  # Runs one whole round of the scope.
 
 _EMBEDDED_PER_ROUND = (
     300  # About half a second, so that a burst of new assertions holds up no verdict for long.
 )
+
+
+class Output(NamedTuple):
+    updates: list[Update]
+    refusals: list[Refusal]
+    counts: Counter[str]  # Events by outcome, posts that went early, and flips.
+    notices: list[str]  # For the operator.
+
+
+class Shortage(NamedTuple):
+    """What a scope may keep. Whatever it says, all that has expired goes cold."""
+
+    limit: str = ""  # By name, for the log.
+    rows: int | None = None  # In the process.
+    cold_posts: int | None = None
 
 
 class Scope:
@@ -44,78 +75,252 @@ class Scope:
         reader: Reader,
         merger: SemanticMerger | None = None,
         sliding: bool = True,
+        fetch: Fetch | None = None,
     ) -> None:
-        self.name, self.settings, self._reader, self._merger = name, settings, reader, merger
-        self.window = Window(settings.window, Clusterer(settings.assertions), sliding)
-        self.ledger = Ledger(
-            name, settings.estimation.algorithms, settings.verdicts, self.window.samples.text
-        )
+        """Without `fetch` there is no store, and `changes` must not be called."""
+        self.name, self.settings = name, settings
+        self._reader, self._merger, self._fetch = reader, merger, fetch
+        choice = Choice(settings.verdicts.min_accounts, settings.estimation.top_assertions)
+        self.window = Window(settings.window, Clusterer(settings.assertions), choice, sliding, fetch)
+        self.ledger = Ledger(name, settings.estimation.algorithms, settings.verdicts, fetch)
         self._traces = Traces()
         self.erased_sources: list[str] = []  # Those that the last round was the first to be without.
-        self.warm_starts = WarmStarts()
         self.pacing = Pacing()
+        self._learned = WarmStarts()  # The headline estimator's, as of the last sweep.
+        self._recent = WarmStarts()  # Of the last round. They only save time.
+        self._last_fit: LastFit | None = None
         self.changed = False  # Since the last round began.
-        self._in_round = self._sweeping = False
-        self._upgraded: Sections = {}  # From an older format, and not yet stored in the current one.
+        self.settled = True  # What is published follows from the events alone.
+        self.wants_full_round = False  # An interim one met something that only a full one may publish.
+        self._holding_back = False
+        self._sweep: Sweep | None = None
+        self._sweep_round: Round | None = None
+        self._now = 0  # Ingest's wall clock.
+        self._notices: list[str] = []
+        self._stored_settings: changed_settings.Recorded | None = None  # As they were when it was loaded.
+        self._settings_to_store = {"settings": orjson.dumps(changed_settings.recorded(settings))}
+        self._upgraded: dict[
+            str, Changes
+        ] = {}  # From an older format, and not yet stored in the current one.
 
     @property
     def needs_round(self) -> bool:
-        return self.changed or self.ledger.holding_back or self.ledger.deferring
+        return self.changed or self._holding_back or self.ledger.deferring
 
-    def add(self, batch: Batch, score: Callable[[], None], paced: bool = False) -> None:
+    @property
+    def is_sweeping(self) -> bool:
+        return self._sweep is not None
+
+    @property
+    def can_run_interim(self) -> bool:
+        return self._last_fit is not None
+
+    @property
+    def has_unsaved_warm_starts(self) -> bool:
+        return self._recent.unsaved
+
+    @property
+    def nbytes(self) -> int:
+        return sum(
+            part.nbytes for part in (self.window, self.ledger, self._traces, self._learned, self._recent)
+        )
+
+    def add(self, batch: Batch, score: Score, paced: bool = False) -> None:
         """Add a batch, calling `score` wherever a whole round has to run before the next event.
 
-        That is so before anything is forgotten and, if `paced`, wherever the events call for a round.
+        That is so for each sweep and, if `paced`, wherever the events call for a round.
         """
         if batch.unread:
             batch = replace(batch, readings=self._reader.read(batch.events))
-        position, size = 0, len(batch.events)
+        position, size, self._now = 0, len(batch.events), batch.now
         while position < size:
             stop, pause = self.pacing.limits(position, size) if paced else (size, Pause())
             reached = self.window.add(batch, position, stop, pause)
             self._withdraw_texts(self._traces.withdrawn_by(batch.events.rows[position:reached]))
             self.pacing.events += reached - position
-            self.changed |= reached > position
+            self._note_change(reached > position)
             position = reached
-            if self.window.sweep_due:
-                self._sweep(score, batch.now)
-                if paced:  # A file is no rebuild, and its next ordinary round may be far off.
-                    self._release()
+            if self.sweep_if_due(score) and paced:  # A file is no rebuild, and its next round may be far off.
+                self.ledger.release()
             elif paced and self.pacing.is_due(self.window.clock.watermark):
                 score()
 
     def note_drained(self, drained: Drained) -> bool:
-        """Whether anything changed that is stored."""
-        before = self.window.clock.watermark
+        """Whether anything changed that is stored. A sweep may now be due."""
+        before, self._now = self.window.clock.watermark, drained.now
         changed = self.window.note_drained(drained)
-        self.changed |= changed and self.window.clock.watermark != before
+        self._note_change(self.window.clock.watermark != before)
         return changed
 
-    def begin_round(self) -> Round:
-        estimation = self.settings.estimation
-        with_influence = any(
-            ALGORITHMS[name].needs_exposure or ALGORITHMS[name].remembers for name in estimation.algorithms
-        )
-        snapshot = self.window.begin_round(
-            self.settings.verdicts.min_accounts, estimation.top_assertions, with_influence
-        )
-        self.changed, self._in_round = False, True
-        active = self.window.tables.assertions.rows["live"][snapshot.assertions] > 0
-        find_merges = self._merge_finder(snapshot.assertion_keys[active])
+    def sweep_if_due(self, score: Score) -> bool:
+        swept = self.window.sweep_due
+        while self.window.sweep_due:
+            if not self.window.sliding:
+                cap = self.settings.window.max_events
+                raise UserError(
+                    f"one window holds at most {cap:,} events: raise window.max_events, or use `run --input`"
+                )
+            self._run_sweep(self.window.begin_sweep(), score, "window.max_events or window.max_remembered")
+        return swept
+
+    def shed(self, score: Score, shortage: Shortage) -> None:
+        """Sweep now, for lack of room."""
+        rows = shortage.rows or self.settings.window.max_events
+        self._run_sweep(self.window.begin_sweep(rows, shortage.cold_posts), score, shortage.limit)
+
+    def begin_round(self, kind: RoundKind = "full") -> Round:
+        estimation, sweep = self.settings.estimation, self._sweep
+        if self.window.more_to_cool and not sweep:
+            self.window.cool_more()
+            self._last_fit = None
+        last = self._last_fit if kind == "interim" and not sweep else None
+        algorithms = [ALGORITHMS[name] for name in estimation.algorithms]
+        with_influence = not last and any(each.needs_exposure or each.remembers for each in algorithms)
+        if not sweep and len(adopted := self.ledger.unclaimed(only_adopted=True)):  # A rebuild has ended.
+            self.ledger.claim(self.window.establish(adopted))
+        self.wants_full_round = bool(last) and (self.wants_full_round or self.window.relabelled)
+        snapshot = self.window.begin_round(with_influence, only_changed=bool(last), sweep=sweep)
+        self.changed = self.settled = False
+        if last:
+            return InterimRound(snapshot, estimation, {}, rates_sources=False, last=last)
+
+        starts = self.warm_starts
+        if sweep or kind == "settling" or algorithms[0].remembers or estimation.algorithm not in starts:
+            starts.pop(estimation.algorithm, None)
+            starts |= {
+                name: start for name, start in self._learned.results.items() if name == estimation.algorithm
+            }
         rates_sources = not self.window.sliding or self.settings.kafka.topics.sources is not None
-        return Round(snapshot, estimation, dict(self.warm_starts.results), active, find_merges, rates_sources)
+        round_ = Round(
+            snapshot, estimation, starts, list if sweep else self._merge_finder(snapshot), rates_sources
+        )
+        self._sweep_round = round_ if sweep else None
+        return round_
+
+    @property
+    def warm_starts(self) -> dict[str, Result]:
+        return dict(self._recent.results)
 
     def finish_round(self, round_: Round, pace: Pace) -> None:
-        """Slide the window and publish, once `fit_headline` has run."""
-        snapshot, result = round_.snapshot, round_.headline
-        self.warm_starts.put(self.settings.estimation.algorithm, result)
-        bounds = self.window.bounds()
-        records = result.record if result.record is not None else np.zeros((len(snapshot.assertions), 2))
-        expired_posts, stirred = self.window.end_round(snapshot.assertions, records)
-        self._in_round = False
+        """Publish, once `fit_headline` has run."""
+        sweep = self._sweep if round_ is self._sweep_round else None
+        interim, algorithm = isinstance(round_, InterimRound), self.settings.estimation.algorithm
+        # A sweep sees the assertions that stay open as they were a while ago, so it publishes none of those.
+        wanted = (
+            sweep.closing[round_.snapshot.assertions]
+            if sweep
+            else np.ones(len(round_.snapshot.assertions), np.bool_)
+        )
+        self._publish(round_, wanted, "settled" if sweep else pace)
+        if sweep:
+            self._learned.put(algorithm, round_.headline)
+            self.pacing.rounds += 1
+            return
+        if not interim:
+            usable = round_.headline.basis is not None and self.settings.estimation.top_assertions is None
+            self._last_fit = LastFit(round_) if usable and self.window.sliding else None
+            if not ALGORITHMS[algorithm].remembers:
+                self._recent.put(algorithm, round_.headline)
+        merges = self.window.merge(round_.merges)
+        for absorbed, survivor, _ in merges:
+            self.ledger.publish_merge(absorbed, survivor)
+        if self.ledger.deferring and not self._sweep:
+            self.ledger.release()
+        self.settled = pace in ("settled", "final") and not self.changed
+        self._note_change(bool(merges or self.window.more_to_cool or (self._merger and self._merger.behind)))
+        self.pacing.note_round(self.window.clock.watermark, self.window.length, len(round_.snapshot.source))
 
-        assertions = self.window.tables.assertions.rows
-        standing = assertions["posts"][snapshot.assertions] > 0  # Not deleted while the fit ran.
+    def abandon_round(self) -> None:
+        self._last_fit = None
+        self._note_change(True)
+
+    def note_comparisons(self, round_: Round) -> None:
+        """Their scores go out with the next `finish_round`."""
+        for name in self.settings.estimation.algorithms[1:]:
+            if result := round_.results.get(name):
+                self._recent.put(name, result)
+                self.ledger.note_scores(name, round_.snapshot.assertion_keys, result.probability)
+
+    def run_round(self, pace: Pace, kind: RoundKind = "full") -> Round:
+        round_ = self.begin_round("settling" if pace in ("settled", "final") else kind)
+        round_.fit_headline()
+        round_.fit_comparisons()
+        self.note_comparisons(round_)
+        self.finish_round(round_, pace)
+        return round_
+
+    def adopt_published(self, records: Mapping[int, bytes]) -> None:
+        """For a rebuild: the output topic's last records, which may be ahead of the store."""
+        self.ledger.adopt(records)
+        self._note_change(True)
+
+    def take_back(self, update: Update) -> None:
+        """One that may not have been sent after all. `adopt_published` drops it if it was."""
+        self.ledger.take_back(update)
+        self._note_change(True)
+
+    def take_output(self) -> Output:
+        notices, self._notices = self._notices, []
+        counts = self.window.take_outcomes() + Counter(flips=self.ledger.take_flips())
+        return Output(self.ledger.take_updates(), self.window.labels.take_refusals(), counts, notices)
+
+    def changes(self, with_warm_starts: bool = True) -> dict[str, Changes]:
+        """They must be committed before the scope is used again."""
+        assert self._fetch is not None, "what is handed over could not be read back"
+        progress = {"format": FORMAT_VERSION, "unscored": not self.settled, "now": self._now}
+        changes: dict[str, Changes] = {
+            **self.window.changes(),
+            **self.ledger.changes(),
+            "traces": self._traces.changes(),
+            "learned": self._learned.changes(),
+            "warm-starts": self._recent.changes() if with_warm_starts else {},
+            "progress": {
+                "rounds": orjson.dumps(progress | {"pacing": self.pacing}),
+                **self._settings_to_store,
+            },
+        }
+        upgraded, self._upgraded, self._settings_to_store = self._upgraded, {}, {}
+        return changes | {section: fields | changes.get(section, {}) for section, fields in upgraded.items()}
+
+    def restore(self, sections: Sections) -> None:
+        """`sections` need not include the lazy ones."""
+        if format_1.holds(sections):
+            assert self._fetch is not None
+            self._upgraded = format_1.upgrade_scope(sections, self._fetch, self._reader, self.window.length)
+            for section, fields in self._upgraded.items():
+                sections[section] = {
+                    name: value for name, value in (sections.get(section, {}) | fields).items() if value
+                }
+        stored = sections.pop("progress")
+        progress = orjson.loads(stored["rounds"])
+        self._now = progress["now"]
+        self._note_change(progress["unscored"])
+        self.pacing = Pacing(**progress["pacing"])
+        self._learned.restore(sections.pop("learned", {}))
+        self._recent.restore(sections.pop("warm-starts", {}))
+        self._traces.restore(sections.pop("traces", {}))
+        self.ledger.restore(sections)
+        self.window.restore(sections)
+        self._stored_settings = orjson.loads(stored.get("settings", b"null"))
+
+    def apply_settings(self) -> bool:
+        """For its owner, after `restore`. Whether they differ from those that it was last run under."""
+        before, now = self._stored_settings, changed_settings.recorded(self.settings)
+        if before is None or before == now:
+            return False
+        self._notices += changed_settings.out_of_reach(before, now, self.window.has_been_swept)
+        self.window.judge_afresh()
+        self._note_change(True)
+        return True
+
+    def _note_change(self, changed: bool) -> None:
+        if changed:
+            self.changed, self.settled = True, False
+
+    def _publish(self, round_: Round, wanted: np.ndarray, pace: Pace) -> None:
+        snapshot, result = round_.snapshot, round_.headline
+        standing, revised = np.zeros((2, len(wanted)), np.bool_)
+        standing[wanted], revised[wanted], emptied = self.window.end_round(snapshot.assertions[wanted])
         scored = Scored(
             keys=snapshot.assertion_keys,
             probability=result.probability,
@@ -123,125 +328,77 @@ class Scope:
             parts=result.parts or {"model": _log_odds(result)},
             claim=snapshot.claim,
             labelled=~np.isnan(snapshot.labels),
-            window=snapshot.window,
-            remembered=snapshot.remembered,
-            active=standing & round_.active,
-            expired=standing & (~round_.active | (assertions["live"][snapshot.assertions] == 0)),
-            stirred=_among(snapshot, stirred, len(assertions)),
-            bounds=bounds,
+            reports=snapshot.window,
+            wanted=standing,  # Its last post may have been deleted while the fit ran.
+            active=snapshot.active,
+            revised=revised,
+            bounds=self.window.bounds(),
+            texts=lambda chosen: self.window.lookup.texts(snapshot.assertions[chosen]),
+            interim=isinstance(round_, InterimRound),
         )
-        self.ledger.publish(scored, pace)
-        for key in assertions["key"][stirred[assertions["posts"][stirred] == 0]].tolist():
-            self.ledger.publish_tombstone(key)
-        merges = self.window.merge(round_.merges)
-        for absorbed, survivor, _ in merges:
-            self.ledger.publish_merge(absorbed, survivor)
-        self.erased_sources, self.window.erased = self.window.erased, []
-        if self.ledger.deferring and not self._sweeping:
-            self._release()
-        self.changed |= bool(expired_posts or merges or (self._merger and self._merger.behind))
-        self.pacing.note_round(self.window.clock.watermark, self.window.length, len(snapshot.source))
+        unpublished = self.ledger.publish(scored, pace)
+        self.ledger.publish_tombstones(emptied)
+        self.window.look_again(snapshot.assertions[unpublished.counts])
+        self._holding_back = bool(unpublished.counts.any())
+        self.wants_full_round |= unpublished.verdicts
+        if not isinstance(round_, InterimRound):
+            self.erased_sources = self.window.take_erased()
 
-    def abandon_round(self) -> None:
-        self.changed, self._in_round = True, False
-
-    def note_comparisons(self, round_: Round) -> None:
-        """Their scores go out with the next `finish_round`."""
-        for name in self.settings.estimation.algorithms[1:]:
-            if result := round_.results.get(name):
-                self.warm_starts.put(name, result)
-                self.ledger.note_scores(name, round_.snapshot.assertion_keys, result.probability)
-
-    def run_round(self, pace: Pace) -> Round:
-        round_ = self.begin_round()
-        round_.fit_headline()
-        round_.fit_comparisons()
-        self.note_comparisons(round_)
-        self.finish_round(round_, pace)
-        return round_
-
-    def changes(self, with_warm_starts: bool = True) -> dict[str, Changes]:
-        unscored = self.needs_round or self._in_round
-        progress = orjson.dumps({"format": FORMAT_VERSION, "unscored": unscored, "pacing": self.pacing})
-        changes: dict[str, Changes] = {
-            **self.window.changes(),
-            **self.ledger.changes(),
-            "traces": self._traces.changes(),
-            "warm-starts": self.warm_starts.changes() if with_warm_starts else {},
-            "progress": {"rounds": progress},
-        }
-        upgraded, self._upgraded = self._upgraded, {}
-        return changes | {section: {**fields, **changes[section]} for section, fields in upgraded.items()}
-
-    def restore(self, sections: Sections) -> None:
-        progress = orjson.loads(sections.pop("progress")["rounds"])
-        self.changed, self.pacing = progress["unscored"], Pacing(**progress["pacing"])
-        if "format" not in progress:
-            self._upgraded, self.changed = format_1.upgrade_scope(sections, self._reader), True
-            sections |= self._upgraded
-        self.warm_starts.restore(sections.pop("warm-starts", {}))
-        self._traces.restore(sections.pop("traces", {}))
-        self.ledger.restore(sections)
-        self.window.restore(sections)
-
-    def _sweep(self, score: Callable[[], None], now: int) -> None:
-        """Its rounds' updates wait for an ordinary round. In a rebuild that comes only once all deletes are in."""
-        if not self.window.sliding:
-            cap = self.settings.window.max_events
-            raise UserError(
-                f"one window holds at most {cap:,} events: raise window.max_events, or use `run --input`"
-            )
+    def _run_sweep(self, sweep: Sweep, score: Score, limit: str) -> None:
+        """Its updates wait for an ordinary round. In a rebuild that comes only once all deletes are in."""
         self.ledger.defer()
-        self._sweeping = True
+        self._sweep, self._sweep_round = sweep, None
         try:
             score()
-            posts, follows, any_live = self.window.choose_oldest()
-            if any_live:
-                score()
         finally:
-            self._sweeping = False
-        traces = list(self._published_among(posts))
-        self.window.forget(posts, follows)
+            self._sweep = None
+        round_, self._sweep_round, self._last_fit = self._sweep_round, None, None
+        assert round_ is not None, "`score` has to begin a round"
+        fitted: tuple[Snapshot, Floats] | None = None
+        still_open = round_.snapshot.assertion_keys[~sweep.closing[round_.snapshot.assertions]]
+        if result := round_.results.get(self.settings.estimation.algorithm):
+            fitted = (
+                round_.snapshot,
+                np.zeros((len(result.probability), 2)) if result.record is None else result.record,
+            )
+        swept = self.window.end_sweep(sweep, fitted)
+        self._notices += _shortened(sweep, limit)
         # Kafka removes a record some time after its retention is up.
         kept_for = 2 * milliseconds(self.settings.kafka.retention or self.settings.memory + timedelta(days=7))
-        self._withdraw_texts(self._traces.add(traces, now, kept_for))
-        self.changed = True
+        crowded_out = self._traces.add(list(self._published_among(swept)), self._now, kept_for)
+        self.ledger.forget(swept.forgotten)
+        self.ledger.unload(still_open)
+        self._withdraw_texts(crowded_out)
+        self._note_change(True)
 
-    def _release(self) -> None:
-        self.ledger.release()
-        self.ledger.keep_only(lambda keys: self.window.tables.assertions.find(keys) != NONE)
-
-    def _published_among(self, posts: Slots) -> Iterator[tuple[int, int, int]]:
-        """The keys of each post whose words are a verdict's text, of its author, and of that assertion."""
-        for key, samples in self.window.kept_texts(posts):
-            text = self.ledger.published_text(key)
+    def _published_among(self, swept: Swept) -> Iterator[tuple[int, int, int]]:
+        """The keys of each forgotten post whose words are a verdict's text, of its author, and of that assertion."""
+        texts = self.ledger.published_texts([key for key, _ in swept.lost_texts])
+        for (key, samples), text in zip(swept.lost_texts, texts, strict=True):
             if sample := next((s for s in samples if s.stance == SUPPORT and s.text == text), None):
                 yield sample.key, key_of(sample.author) if sample.author else NO_KEY, key
 
     def _withdraw_texts(self, assertions: Keys) -> None:
         if len(assertions):
-            for key in self.window.stir(assertions).tolist():
-                self.ledger.retract(key)
+            self.ledger.publish_tombstones(self.window.reopen(assertions).tolist(), even_if_forgotten=True)
 
-    def _merge_finder(self, keys: Keys) -> Callable[[], list[Merge]]:
+    def _merge_finder(self, snapshot: Snapshot) -> Callable[[], list[Merge]]:
         if self._merger is None:
             return list
-        # An assertion from the clusterer has its founder's key; one with a producer's key is left alone.
-        founders, rows = self.window.placements(keys)
-        known = founders != NONE
-        oldest_first = keys[known][np.lexsort((keys[known], rows["time"][known]))].tolist()
-        texts = [self.window.samples.text(key) for key in oldest_first]
+        keys, texts = self.window.lookup.founded_by_text(snapshot.assertions[snapshot.active])
         return partial(
-            self._merger.propose, oldest_first, texts, _EMBEDDED_PER_ROUND if self.window.sliding else None
+            self._merger.propose, keys, texts, _EMBEDDED_PER_ROUND if self.window.sliding else None
         )
+
+
+def _shortened(sweep: Sweep, limit: str) -> Iterator[str]:
+    if sweep.expired_early:
+        since = f", and the window now starts at {iso_time(sweep.cut)}" if sweep.cut > 1 else ""
+        yield f"it is at {limit}: {sweep.expired_early:,} posts expired early{since}"
+    if sweep.forgotten_early:
+        yield f"it is at {limit}: the oldest {sweep.forgotten_early:,} posts and follows were forgotten early"
 
 
 def _log_odds(result: Result) -> np.ndarray:
     edge = 0.1**DECIMALS / 4  # Finite, yet rounds to a published 0 or 1.
     return np.asarray(logit(np.clip(result.probability, edge, 1 - edge)))
-
-
-def _among(snapshot: Snapshot, slots: np.ndarray, size: int) -> np.ndarray:
-    chosen = np.zeros(size, np.bool_)
-    chosen[slots] = True
-    return chosen[snapshot.assertions]

@@ -1,4 +1,4 @@
-"""Each estimator's last result, as it is stored."""
+"""Estimators' earlier results, as they are stored."""
 
 import io
 from collections.abc import Mapping
@@ -17,6 +17,10 @@ class WarmStarts:
     @property
     def unsaved(self) -> bool:
         return bool(self._changed)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for result in self.results.values() for array in result.state.values())
 
     def put(self, name: str, result: Result) -> None:
         self.results[name] = _bare(name, result.state)

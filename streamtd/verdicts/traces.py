@@ -16,6 +16,10 @@ class Traces:
     def __init__(self) -> None:
         self._table = Table([("author", "<i8"), ("assertion", "<i8"), ("since", "<i8")])  # By post.
 
+    @property
+    def nbytes(self) -> int:
+        return self._table.nbytes
+
     def add(self, traces: Sequence[tuple[int, int, int]], now: int, kept_for: int) -> Keys:
         """Add the keys of posts, authors and assertions. Returns the assertions that there is no more room for.
 

@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from streamtd.backends.redis.connection import location
 from streamtd.backends.redis.stored_scopes import footprint, stored_scopes
@@ -14,7 +15,10 @@ from streamtd.backends.scope_names import with_posts
 from streamtd.backends.store import PartitionStore
 from streamtd.core.errors import UserError
 from streamtd.settings import Settings
+from streamtd.verdicts.change_log import changed_since
+from streamtd.verdicts.ledger import TRAILS, VERDICTS
 from streamtd.web.catalogue import Catalogue, Entries, Entry
+from streamtd.window.samples import LISTS
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +28,21 @@ _SLOW = 10  # Seconds after which the page is told that a read is dragging on.
 _FIELDS_AT_ONCE = 2000
 
 
+class _Scope(NamedTuple):
+    seen: int  # The last entry of its change log that has been read.
+    entries: Entries
+
+
+class _Partition(NamedTuple):
+    version: tuple[object, ...]
+    scopes: dict[str, _Scope]
+
+
 class Mirror:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.catalogue = Catalogue({})
-        self._partitions: dict[int, tuple[object, dict[str, Entries]]] = {}  # Version, and scopes.
+        self._partitions: dict[int, _Partition] = {}
         self._footprint: object = None
         self._problem: str | None = None
         self._reading_since: float | None = None
@@ -100,28 +114,34 @@ class Mirror:
         with stored_scopes(self._settings) as stored:
             for number, partition in enumerate(stored.partitions()):
                 version, known = partition.version(), self._partitions.get(number)
-                if known is None or known[0] != version:
-                    known = (
-                        version,
-                        {scope: self._entries(partition, scope) for scope in with_posts(partition)},
-                    )
+                if known is None or known.version != version:
+                    # Another owner may have started from an older state, whose log says nothing of ours.
+                    earlier = known.scopes if known and known.version[0] == version[0] else {}
+                    scopes = {
+                        name: _caught_up(partition, name, earlier.get(name)) for name in with_posts(partition)
+                    }
+                    known = _Partition(version, scopes)
                 partitions[number] = known
         self._footprint, self._partitions = written, partitions
-        scopes = {name: entries for _, part in partitions.values() for name, entries in part.items()}
-        if scopes != self.catalogue.scopes or self._changed is None:
+        entries = {name: scope.entries for part in partitions.values() for name, scope in part.scopes.items()}
+        if entries != self.catalogue.scopes or self._changed is None:
             self._has_moved = self._changed is not None
-            self.catalogue, self._changed = Catalogue(scopes), time.monotonic()
+            self.catalogue, self._changed = Catalogue(entries), time.monotonic()
 
-    def _entries(self, partition: PartitionStore, scope: str) -> Entries:
-        """A trail and samples are fetched only with a new revision, which a delete always brings."""
-        known = self.catalogue.scopes.get(scope, {})
-        entries: dict[int, Entry] = {}
-        records = partition.scan(scope, "verdicts")
-        while some := dict(islice(records, _FIELDS_AT_ONCE)):
-            entries |= {key: known[key] for key in some if key in known}
-            keys = [key for key, record in some.items() if key not in known or known[key].record != record]
-            fields = list(map(str, keys))
-            trails, samples = (partition.fetch(scope, section, fields) for section in ("trails", "samples"))
-            for key, trail, posts in zip(keys, trails, samples, strict=True):
-                entries[key] = Entry.of(some[key], trail, posts)
-        return entries
+
+def _caught_up(partition: PartitionStore, name: str, known: _Scope | None) -> _Scope:
+    """Read the verdicts that have changed, or else all. A delete always brings a new revision with it."""
+    fetch = partial(partition.fetch, name)
+    seen, changed = changed_since(fetch, known.seen if known else None)
+    entries = dict(known.entries) if known and changed is not None else {}
+    records = partition.scan(name, VERDICTS)
+    if changed is not None:
+        records = zip(changed, fetch(VERDICTS, list(map(str, changed))), strict=True)
+    while some := dict(islice(records, _FIELDS_AT_ONCE)):
+        trails, samples = (fetch(section, list(map(str, some))) for section in (TRAILS, LISTS))
+        for (key, record), trail, posts in zip(some.items(), trails, samples, strict=True):
+            if record:
+                entries[key] = Entry.of(record, trail, posts)
+            else:
+                entries.pop(key, None)
+    return _Scope(seen, entries)

@@ -4,7 +4,7 @@ from typing import Any
 
 from streamtd.core.compiled import inner
 from streamtd.core.table import NONE, find, obtain
-from streamtd.window.layout import COUNTS, Views, pair, unpair
+from streamtd.window.layout import COUNTS, Views, pair
 
 REPOSTS_FOR_INFLUENCE = 2
 _UNLISTED = -2
@@ -26,42 +26,25 @@ def _edge(tables: Views, follower: int, followee: int, is_follow: bool) -> Any:
 @inner
 def add_follow(tables: Views, follower: int, followee: int) -> None:
     if follower != followee:
-        _edge(tables, follower, followee, True).strength += REPOSTS_FOR_INFLUENCE
+        _edge(tables, follower, followee, True)
 
 
 @inner
-def add_repost(tables: Views, slot: int, live: bool) -> None:
-    post = tables.posts.rows[slot]
-    edge = _edge(tables, post.author, post.via, False)
-    post.earlier_repost, edge.latest = edge.latest, slot
-    edge.strength += live
+def add_repost(tables: Views, slot: int) -> None:
+    placement = tables.placements[slot]
+    edge = _edge(tables, tables.posts.rows[slot].author, placement.via, False)
+    placement.earlier_repost, edge.latest = edge.latest, slot
 
 
 @inner
-def _holds(tables: Views, edge: Any, time: int, length: int) -> bool:
-    """Whether the edge was there within a window's length of `time`.
-
-    Not whether it is there now: that would make an expired assertion's counts depend on when its last round ran.
-    """
+def holds(tables: Views, edge: Any, first: int, last: int) -> bool:
+    """Whether the edge was there between these two times."""
     follow = find(tables.follows, edge.key)
-    if follow != NONE and tables.follows.rows[follow].since <= time + length:
+    if follow != NONE and tables.follows.rows[follow].since <= last:
         return True
     reposts, slot = 0, edge.latest
     while slot != NONE and reposts < REPOSTS_FOR_INFLUENCE:
-        post = tables.posts.rows[slot]
-        reposts += post.flags & COUNTS != 0 and abs(post.time - time) <= length
-        slot = post.earlier_repost
+        post, placement = tables.posts.rows[slot], tables.placements[slot]
+        reposts += placement.via != NONE and post.flags & COUNTS != 0 and first <= post.time <= last
+        slot = placement.earlier_repost
     return reposts == REPOSTS_FOR_INFLUENCE
-
-
-@inner
-def heard_it_first(tables: Views, account: int, assertion: int, time: int, length: int) -> bool:
-    """Whether an account that influences this one claimed the assertion before `time`."""
-    slot = tables.accounts.rows[account].influence
-    while slot != NONE:
-        edge = tables.edges.rows[slot]
-        cell = find(tables.cells, pair(unpair(edge.key)[1], assertion))
-        if cell != NONE and tables.cells.rows[cell].first_claim < time and _holds(tables, edge, time, length):
-            return True
-        slot = edge.next
-    return False

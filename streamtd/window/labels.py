@@ -8,22 +8,27 @@ import orjson
 from numpy.typing import NDArray
 
 from streamtd.core.json import to_json
-from streamtd.core.keys import Keys
+from streamtd.core.keys import NO_KEY, Keys
 from streamtd.core.marks import COMMENT, DENY, DOUBT, STANCE_NAMES
-from streamtd.core.table import NONE, Changes, Slots
+from streamtd.core.table import NONE, Changes, Rows, Slots
 from streamtd.events.columns import LABEL_FALSE, LABEL_TRUE, NO_TIME, ON_ASSERTION, ON_POST, ON_SOURCE
-from streamtd.window.layout import Tables
+from streamtd.window.layout import REVISED, Tables
 
 MAX_LABELS = 1_000_000  # In one scope.
 VALUE = LABEL_TRUE | LABEL_FALSE
 AS_PROBABILITY = np.array([np.nan, 1.0, 0.0])  # Indexed by a label's value.
 
+_LABEL_BYTES = 400
 _TARGET_NAMES = {ON_POST: "post_id", ON_ASSERTION: "assertion_id", ON_SOURCE: "source"}
 _MISSING = {
     ON_POST: "the post, or the one that it reacts to, has not arrived or is forgotten",
     ON_ASSERTION: "there is no such assertion, or it is forgotten",
     ON_SOURCE: "the source has not posted, or is forgotten",
 }
+_EDITED = (
+    "the post was edited to say something else, and the label could mean either version: label the assertion"
+)
+_COLUMNS = np.dtype([(name, "i8") for name in ("kind", "key", "value", "order", "found", "pinned", "stance")])
 
 
 class _Label(NamedTuple):
@@ -31,6 +36,9 @@ class _Label(NamedTuple):
     order: int  # Of two labels that reach one assertion, the later one holds.
     since: int
     id: str
+    found: bool = False  # Its target has been seen, and may since have gone cold.
+    pinned: int = NO_KEY  # The assertion that its post was in until an edit ...
+    stance: int = 0  # ... and the post's stance towards it.
 
 
 class Refusal(NamedTuple):
@@ -41,80 +49,127 @@ class Refusal(NamedTuple):
 
 
 class Labels:
-    def __init__(self) -> None:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
         self._labels: dict[tuple[int, int], _Label] = {}  # By kind of target and its key.
         self._changed: set[tuple[int, int]] = set()
         self._last_order = 0
-        self._columns: NDArray[np.int64] | None = None
-        self.refusals: list[Refusal] = []
+        self._columns: Rows | None = None
+        self._refusals: list[Refusal] = []
 
     def __len__(self) -> int:
         return len(self._labels)
 
-    def put(self, flags: int, key: int, identifier: str, time: int) -> None:
+    @property
+    def nbytes(self) -> int:
+        return len(self._labels) * _LABEL_BYTES
+
+    def put(self, flags: int, key: int, identifier: str, time: int, found: bool = False) -> None:
         target = (flags & ~VALUE, key)
         self._last_order += 1
-        label = _Label(flags & VALUE, self._last_order, time, identifier)
-        if len(self._labels) >= MAX_LABELS and label.value and target not in self._labels:
+        label = _Label(flags & VALUE, self._last_order, time, identifier, found)
+        if earlier := self._labels.get(target):
+            label = label._replace(pinned=earlier.pinned, stance=earlier.stance)
+        if len(self._labels) >= MAX_LABELS and label.value and not earlier:
             self._refuse(target[0], label, f"the scope already holds {MAX_LABELS:,} labels")
         else:
             self._set(target, label if label.value else None)
 
-    def on_assertions(self, tables: Tables) -> NDArray[np.uint8]:
-        """The value that holds for each assertion slot, or 0. Refuses labels on doubts and comments."""
-        posts, assertions = tables.posts.rows, tables.assertions.rows
-        keys, values, orders = self._of(ON_POST)
-        slots = tables.posts.find(keys)
-        placed = np.flatnonzero(slots != NONE)
-        placed = placed[posts["assertion"][slots[placed]] != NONE]
-        stances = posts["stance"][slots[placed]]
-        unfit = (stances & (DOUBT | COMMENT)) != 0
-        for key, stance in zip(keys[placed[unfit]].tolist(), stances[unfit].tolist(), strict=True):
+    def pin(self, restatements: Rows) -> None:
+        """A label is about the words that were checked, so it stays behind when an edit moves its post."""
+        for post, assertion, stance in restatements.tolist() if self._labels else ():
+            if (label := self._labels.get((ON_POST, post))) and label.pinned == NO_KEY:
+                self._set((ON_POST, post), label._replace(pinned=assertion, stance=stance))
+
+    def pinned_to(self, posts: Keys) -> Keys:
+        labels = (self._labels.get((ON_POST, key)) for key in posts.tolist())
+        return np.array([label.pinned for label in labels if label and label.pinned != NO_KEY], np.int64)
+
+    def on_assertions(self) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
+        """The slots that are labelled, and the value that holds for each. Refuses labels that can't be applied."""
+        assertions, labels = self._tables.assertions.rows, self._all()
+        slots, stances = self._tables.assertions.find(labels["pinned"]), labels["stance"].copy()
+        direct = labels["kind"] == ON_ASSERTION
+        slots[direct] = self._tables.assertions.find(labels["key"][direct])
+        following = np.flatnonzero((labels["kind"] == ON_POST) & (labels["pinned"] == NO_KEY))
+        posts = self._tables.posts.find(labels["key"][following])
+        following, placements = following[posts != NONE], self._tables.placements[posts[posts != NONE]]
+        slots[following], stances[following] = placements["assertion"], placements["stance"]
+
+        edited = np.zeros(len(labels), np.bool_)
+        edited[following] = placements["manner"] & REVISED != 0
+        unfit = (slots != NONE) & (edited | (stances & (DOUBT | COMMENT) != 0))
+        for key, stance, was_edited in zip(
+            *(c[unfit].tolist() for c in (labels["key"], stances, edited)), strict=True
+        ):
             reason = f"the post is a {STANCE_NAMES[stance]}: it neither states nor denies its assertion"
-            self._refuse(ON_POST, self._labels[ON_POST, key], reason)
+            self._refuse(ON_POST, self._labels[ON_POST, key], _EDITED if was_edited else reason)
             self._set((ON_POST, key), None)
-        values = np.where(stances == DENY, values[placed] ^ VALUE, values[placed])[~unfit]
-        orders, slots = orders[placed[~unfit]], posts["assertion"][slots[placed[~unfit]]]
 
-        keys, direct_values, direct_orders = self._of(ON_ASSERTION)
-        direct = tables.assertions.find(keys)
-        known = direct != NONE
-        direct, direct_values = direct[known], direct_values[known]
-        while (merged := assertions["merged_into"][direct] != NONE).any():
-            direct_values[merged & assertions["flipped"][direct]] ^= VALUE
-            direct[merged] = assertions["merged_into"][direct[merged]]
+        holding = np.flatnonzero((slots != NONE) & ~unfit)
+        holding = holding[np.argsort(-labels["order"][holding])]
+        slots, values = slots[holding], labels["value"][holding] ^ (VALUE * (stances[holding] == DENY))
+        while (merged := assertions["merged_into"][slots] != NONE).any():
+            values[merged & assertions["flipped"][slots]] ^= VALUE
+            slots[merged] = assertions["merged_into"][slots[merged]]
+        labelled, latest = np.unique(slots, return_index=True)
+        return labelled.astype(np.intp), values[latest].astype(np.uint8)
 
-        latest_first = np.argsort(-np.concatenate([orders, direct_orders[known]]))
-        labelled, first = np.unique(np.concatenate([slots, direct])[latest_first], return_index=True)
-        resolved = np.zeros(len(assertions), np.uint8)
-        resolved[labelled] = np.concatenate([values, direct_values])[latest_first[first]]
-        return resolved
-
-    def on_sources(self, tables: Tables, accounts: Slots) -> NDArray[np.float64] | None:
-        keys, values, _ = self._of(ON_SOURCE)
-        if not len(keys):
+    def on_sources(self, accounts: Keys) -> NDArray[np.float64] | None:
+        if not len(labels := self._of(ON_SOURCE)):
             return None
-        by_slot = np.zeros(len(tables.accounts.rows) + 1, np.uint8)  # Unknown accounts land on the last.
-        by_slot[tables.accounts.find(keys)] = values
-        return AS_PROBABILITY[by_slot[accounts]]
+        labels = labels[labels["key"].argsort()]
+        nearest = labels[labels["key"].searchsorted(accounts) % len(labels)]
+        return AS_PROBABILITY.take(np.where(nearest["key"] == accounts, nearest["value"], 0))
 
-    def count_waiting(self, tables: Tables) -> int:
-        return sum(len(self._waiting(tables, kind)) for kind in _TARGET_NAMES) if self._labels else 0
+    def take_refusals(self) -> list[Refusal]:
+        refusals, self._refusals = self._refusals, []
+        return refusals
 
-    def waiting(self, tables: Tables) -> Iterator[Refusal]:
+    def count_waiting(self) -> int:
+        return sum(len(self._waiting(kind)) for kind in _TARGET_NAMES) if self._labels else 0
+
+    def waiting(self, has_posts: bool) -> Iterator[Refusal]:
         for kind in _TARGET_NAMES:
-            for key in self._waiting(tables, kind).tolist():
-                yield _explained(kind, self._labels[kind, key], why_waiting(tables, kind))
+            for key in self._waiting(kind).tolist():
+                yield _explained(kind, self._labels[kind, key], why_waiting(kind, has_posts))
 
-    def post_slots(self, tables: Tables) -> Slots:
-        slots = tables.posts.find(self._of(ON_POST)[0])
+    def lacks(self, kind: int, keys: Keys) -> NDArray[np.bool_]:
+        """Whether the process has nothing for a label on each of these targets to act on."""
+        tables = self._tables
+        slots = {ON_POST: tables.posts, ON_ASSERTION: tables.assertions, ON_SOURCE: tables.accounts}[
+            kind
+        ].find(keys)
+        missing: NDArray[np.bool_] = slots == NONE
+        if kind == ON_POST:
+            missing |= tables.posts.annex["assertion"][slots] == NONE
+        return missing & (tables.records.find(keys) == NONE) if kind == ON_SOURCE else missing
+
+    def post_slots(self) -> Slots:
+        slots = self._tables.posts.find(self._of(ON_POST)["key"])
         return np.compress(slots != NONE, slots)
 
-    def forget(self, tables: Tables, now: int, horizon: int) -> None:
-        """Drop labels whose target is still unknown, or gone, at the horizon. Those on sources stay."""
-        for kind, table in ((ON_POST, tables.posts), (ON_ASSERTION, tables.assertions)):
-            keys = self._of(kind)[0]
-            for key in keys[table.find(keys) == NONE].tolist():
+    def note_found(self) -> None:
+        """Before their targets may go cold."""
+        found = [
+            (kind, keys[~self.lacks(kind, keys)]) for kind in _TARGET_NAMES for keys in [self._unfound(kind)]
+        ]
+        for kind, keys in found:
+            for key in keys.tolist():
+                self._set((kind, key), self._labels[kind, key]._replace(found=True))
+
+    def note_forgotten(self, posts: Keys, assertions: Keys) -> None:
+        labels = self._all()
+        on_posts = (labels["kind"] == ON_POST) & (labels["pinned"] == NO_KEY)
+        targets = np.where(labels["kind"] == ON_ASSERTION, labels["key"], labels["pinned"])
+        gone = labels[(on_posts & np.isin(labels["key"], posts)) | np.isin(targets, assertions)]
+        for kind, key in zip(gone["kind"].tolist(), gone["key"].tolist(), strict=True):
+            self._set((kind, key), self._labels[kind, key]._replace(found=False))
+
+    def drop_stale(self, now: int, horizon: int) -> None:
+        """Those whose target is still unknown, or gone, at the horizon. Labels on sources stay."""
+        for kind, keys in [(kind, self._unfound(kind)) for kind in (ON_POST, ON_ASSERTION)]:
+            for key in keys.tolist():
                 label = self._labels[kind, key]
                 if label.since == NO_TIME:
                     self._set((kind, key), label._replace(since=now))
@@ -140,31 +195,29 @@ class Labels:
         self._changed.add(target)
         self._columns = None
 
-    def _of(self, kind: int) -> NDArray[np.int64]:
-        """Keys, values and orders of the labels on one kind of target."""
+    def _all(self) -> Rows:
         if self._columns is None:
-            rows = [(*target, label.value, label.order) for target, label in self._labels.items()]
-            self._columns = np.array(rows, np.int64).reshape(-1, 4).T
-        return np.compress(self._columns[0] == kind, self._columns[1:], axis=1)
+            rows = [(*target, *label[:2], *label[4:]) for target, label in self._labels.items()]
+            self._columns = np.array(rows, _COLUMNS)
+        return self._columns
 
-    def _waiting(self, tables: Tables, kind: int) -> Keys:
-        keys = self._of(kind)[0]
-        return np.compress(is_missing(tables, kind, keys), keys)
+    def _of(self, kind: int) -> Rows:
+        return self._all().compress(self._all()["kind"] == kind)
+
+    def _unfound(self, kind: int) -> Keys:
+        labels = self._of(kind)
+        return np.compress(labels["found"] == 0, labels["key"])
+
+    def _waiting(self, kind: int) -> Keys:
+        keys = self._unfound(kind)
+        return np.compress(self.lacks(kind, keys), keys)
 
     def _refuse(self, kind: int, label: _Label, reason: str) -> None:
-        self.refusals.append(_explained(kind, label, reason))
+        self._refusals.append(_explained(kind, label, reason))
 
 
-def why_waiting(tables: Tables, kind: int) -> str:
-    return _MISSING[kind] if len(tables.posts) else "the scope has no posts: is its name mistyped?"
-
-
-def is_missing(tables: Tables, kind: int, keys: Keys) -> NDArray[np.bool_]:
-    """Whether a label on each of these targets would have nothing to act on."""
-    table = {ON_POST: tables.posts, ON_ASSERTION: tables.assertions, ON_SOURCE: tables.accounts}[kind]
-    slots = table.find(keys)
-    missing: NDArray[np.bool_] = slots == NONE
-    return missing | (table.view.rows["assertion"][slots] == NONE) if kind == ON_POST else missing
+def why_waiting(kind: int, has_posts: bool) -> str:
+    return _MISSING[kind] if has_posts else "the scope has no posts: is its name mistyped?"
 
 
 def _explained(kind: int, label: _Label, reason: str) -> Refusal:

@@ -1,126 +1,159 @@
 """The rows a window is made of. Stored fields and flag values are part of the stored format.
 
-Posts are the record: each is one entry of SC in coordinate form, with its D and FC bits. Cells, edges and
-wordings are indexes over them, kept up to date post by post and rebuilt on loading.
+A post's row holds what was posted. Its placement holds what we concluded, and is its entry of SC in coordinate
+form, with its D and FC bits. Links, edges and wordings are indexes, which are rebuilt on loading.
 """
 
 from typing import Any, NamedTuple
 
-from streamtd.core.compiled import inner
-from streamtd.core.table import Table, View
+import numpy as np
+from numpy.typing import NDArray
 
+from streamtd.core.compiled import inner
+from streamtd.core.table import Layout, Rows, Table, View
+
+NEVER = 2**62
+MINUTE = 60_000
+
+POST = Layout(
+    stored=(
+        ("time", "<i8"),
+        ("parent", "<i8"),  # The key of the post that it reacts to, or is a further id of.
+        ("author", "<i4"),
+        ("wording", "<u4"),  # Of a statement, or of a reaction that may be a dispute.
+        ("flags", "<u2"),
+        ("kind", "u1"),  # 0 until it has arrived.
+        ("cue", "u1"),
+    ),
+    derived=(
+        ("waiting", "<i4"),  # The first post that waits for it to be placed.
+        ("earlier_post", "<i4"),  # By the same account.
+    ),
+)
 # Flags of a post, above those that it arrives with (`streamtd.events.columns`).
 SEEN = 1 << 4  # The post or its delete has arrived. A row without it only holds a parent's place.
-STAND_IN = 1 << 5  # Placed by the text of a repost, since the post itself had not arrived.
-COUNTS = 1 << 6  # Evidence: not late, not deleted, and not a further id of another post.
-LIVE = 1 << 7  # Counts, has an assertion, and is in the window.
-UNSCORED = 1 << 8  # Came during a round, so that round may not expire it.
-DELETED = 1 << 9
-SAMPLED = 1 << 10  # Its text is kept.
-IS_HEDGED = 1 << 11
-IS_PASTED = 1 << 12
-IS_RELAYED = 1 << 13  # If it denies or doubts, that is no dispute of its own.
+COUNTS = 1 << 5  # Evidence: not late, not deleted, and not a further id or a former version of another post.
+DELETED = 1 << 6
+HEDGES = 1 << 7
+CUT = 1 << 8  # It left the window early, for lack of room.
 
-# Bits of a cell's `live` and `ever`, above the stances.
-FEATURE_SHIFT = 4
-OWN_DISPUTE = 1 << 6  # Not passed on from someone else.
-OWN_WORDS = 1 << 7  # Nor in words that another account used first.
-
-# An assertion's `stirred`: it needs a new verdict even if it has expired.
-STIRRED = 2
-STIRRED_IN_ROUND = 1
-
-POST = (
-    ("time", "<i8"),
-    ("author", "<i4"),
-    ("assertion", "<i4"),
-    ("parent", "<i4"),  # Only while it waits for its parent, and on an edit.
-    ("via", "<i4"),  # The account that it reposts.
-    ("wording", "<u4"),  # Of a statement, or of a reaction that may be a dispute.
-    ("flags", "<u2"),
-    ("kind", "u1"),
-    ("stance", "u1"),  # Towards its assertion; while it waits, its cue towards the parent.
+PLACEMENT = Layout(
+    stored=(
+        ("assertion", "<i4"),
+        ("via", "<i4"),  # The account that it reposts, until a sweep finds it out of the window.
+        ("manner", "<u2"),
+        ("stance", "u1"),
+    ),
+    derived=(
+        ("next", "<i4"),  # Of its assertion's posts, or of those that wait for the same parent.
+        ("earlier_repost", "<i4"),  # By the same account, of the same account.
+    ),
 )
-POST_LINKS = (
-    ("next", "<i4"),  # In its cell, or among those that wait for the same parent.
-    ("waiting", "<i4"),  # The first that waits for it.
-    ("earlier_repost", "<i4"),  # By the same account, of the same account.
-    ("earlier_post", "<i4"),  # By the same account.
+# A placement's manner. It also has HAS_URL, HAS_MEDIA and HEDGES, whether the post's own or its parent's.
+STAND_IN = 1 << 2  # Placed by the text of a repost, since the post itself had not arrived.
+SAMPLED = 1 << 3  # Its text is kept.
+IS_PASTED = 1 << 4
+IS_RELAYED = 1 << 5  # If it denies or doubts, that is no dispute of its own.
+PROMPTED = 1 << 6  # An account that influences its author had made the claim first, as a sweep found.
+CREDITED = 1 << 8  # Its assertion is closed, and went into its author's record through this post.
+REVISED = 1 << 9  # An edit has changed its assertion or its stance.
+
+ASSERTION = Layout(
+    stored=(
+        ("record", "<f4", (2,)),  # The true and false mass that it gave each supporter's record ...
+        ("closed_at", "<i4"),  # ... in this minute.
+        ("merged_into", "<i4"),
+        ("flipped", "?"),  # It says the opposite of the assertion that it was merged into.
+        ("closed", "?"),
+        ("revised", "u1"),
+        ("label", "u1"),
+        ("thin", "?"),  # Its one text is too slight to state anything.
+        ("established", "?"),  # It gets a verdict, however few of its posts are left.
+        ("claim", "u1"),  # As it was read in its founder's text.
+        ("unquotable", "?"),  # An erased account stated it, so relayed copies may not give its text.
+        ("listed", "?"),  # Its samples have a list of their own: see `samples`.
+    ),
+    derived=(
+        ("head", "<i4"),  # Its latest placement.
+        ("posts", "<i4"),  # Those that count.
+        ("samples", "u1", (3,)),
+        ("journalled", "?"),
+    ),
 )
-ACCOUNT = (("record", "<f4", (2,)), ("record_time", "<i8"))  # From assertions that are forgotten.
+# An assertion's `revised`: its verdict has to be published again, whatever its probability.
+DUE, DUE_IN_THIS_ROUND = 2, 1
+
 ACCOUNT_LINKS = (
     ("influence", "<i4"),  # The first edge to an account that it listens to.
     ("latest_post", "<i4"),
 )
-ASSERTION = (
-    ("record", "<f4", (2,)),
-    ("record_time", "<i8"),
-    ("merged_into", "<i4"),
-    ("flipped", "?"),  # It says the opposite of the assertion that it was merged into.
-    ("stirred", "u1"),
-    ("label", "u1"),
-    ("thin", "?"),  # Its one text is too slight to state anything.
-    ("established", "?"),  # It has had a verdict.
-    ("claim", "u1"),  # As it was read in its founder's text.
-    ("unquotable", "?"),  # An erased account stated it, so relayed copies may not give its text.
-)
-ASSERTION_COUNTS = (("posts", "<i4"), ("live", "<i4"), ("reach", "<i4"), ("samples", "u1", (4,)))
+RECORD = (("record", "<f4", (2,)), ("minute", "<i4"))  # True and false mass from closed assertions.
 FOLLOW = (("time", "<i8"), ("since", "<i8"))  # The watermark when it was last sent, and first.
-CELL = (
-    ("first_claim", "<i8"),
-    ("head", "<i4"),
-    ("live", "u1"),  # Stances and features of its posts in the window.
-    ("ever", "u1"),  # The same for all that are remembered.
-    ("manner", "u1"),  # DEPENDENT, HEDGED and PASTED, as its first claim had them.
-    ("stale", "?"),  # It lost a post, and has to be summed up again.
-)
+EDIT = (("time", "<i8"), ("formers", "<i4"))  # Of the latest version; and how many earlier ones have a row.
+ERASURE = (("time", "<i8"),)
 EDGE = (
-    ("strength", "<i4"),  # Reposts in the window. A follow counts as enough of them.
     ("latest", "<i4"),  # Of its reposts.
     ("next", "<i4"),  # Of the same follower's edges.
 )
-WORDING = (("author", "<i4"),)
+WORDING = (("post", "<i4"),)  # The first in those words.
 
 
 class Views(NamedTuple):
+    """The tables as compiled loops see them."""
+
     posts: View
+    placements: Rows
     accounts: View
     assertions: View
     follows: View
-    cells: View
+    records: View
+    edits: View
+    erasures: View
     edges: View
     wordings: View
+    waiting: NDArray[np.int64]  # One number: the posts that wait for a parent.
+    half_life: float  # Of a record, in minutes.
+    min_reach: int  # The accounts that establish an assertion as soon as they are there.
 
 
 class Tables:
-    def __init__(self) -> None:
-        self.posts = Table(POST, POST_LINKS)
-        self.accounts = Table(ACCOUNT, ACCOUNT_LINKS)
-        self.assertions = Table(ASSERTION, ASSERTION_COUNTS, page_bits=6)
+    """Private to this package, whose modules each keep up one aspect of it."""
+
+    def __init__(self, half_life: int, min_reach: int) -> None:
+        self.posts = Table(*POST, annex=PLACEMENT)
+        self.accounts = Table(derived=ACCOUNT_LINKS)
+        self.assertions = Table(*ASSERTION)
         self.follows = Table(FOLLOW)  # By (follower, followee).
-        self.cells = Table(derived=CELL)  # By (account, assertion).
+        self.records = Table(RECORD, page_bits=6)  # By an account's key, since they outlast its row.
+        self.edits = Table(EDIT)  # By a post's key.
+        self.erasures = Table(ERASURE)  # By an account's key.
         self.edges = Table(derived=EDGE)  # By (follower, followee).
         self.wordings = Table(derived=WORDING)  # By (assertion, wording).
+        self.waiting = np.zeros(1, np.int64)
+        self.half_life, self._min_reach = half_life / MINUTE, min_reach
+
+    @property
+    def placements(self) -> Rows:
+        """By the slots of `posts`. A free one is all zero."""
+        return self.posts.annex[: len(self.posts.rows)]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(table.nbytes for table in (*self.stored().values(), self.edges, self.wordings))
 
     def stored(self) -> dict[str, Table]:
-        return {name: getattr(self, name) for name in ("posts", "accounts", "assertions", "follows")}
+        names = ("posts", "accounts", "assertions", "follows", "records", "edits", "erasures")
+        return {name: getattr(self, name) for name in names}
 
     def views(self) -> Views:
-        return Views(*(getattr(self, name).view for name in Views._fields))
+        posts, *others = (table.view for table in (*self.stored().values(), self.edges, self.wordings))
+        return Views._make((posts, self.posts.annex, *others, self.waiting, self.half_life, self._min_reach))
 
-    def reserve(self, events: int) -> Views:
-        """Make room for whatever these events bring, and for every waiting post that they may release."""
-        posts = len(self.posts) + events
-        unentered = posts - min(posts, len(self.cells))
-        return Views(
-            self.posts.reserve(2 * events),
-            self.accounts.reserve(2 * events),
-            self.assertions.reserve(2 * events),
-            self.follows.reserve(events),
-            self.cells.reserve(unentered),
-            self.edges.reserve(max(events, posts + len(self.follows) - len(self.edges))),
-            self.wordings.reserve(events + unentered),
-        )
+    def reserve_indexes(self, reposts: int, wordings: int) -> Views:
+        """Make room for so many to be placed, and for every waiting post that they may release."""
+        self.edges.reserve(reposts + int(self.waiting[0]))
+        self.wordings.reserve(2 * (wordings + int(self.waiting[0])))
+        return self.views()
 
 
 @inner
@@ -133,4 +166,9 @@ def unpair_all(keys: Any) -> tuple[Any, Any]:
     return (keys >> 32) - 1, keys & 0xFFFFFFFF
 
 
-unpair = inner(unpair_all)
+def version_keys(post: Any, version: Any) -> Any:
+    """The key that stands for one version of a post, or for the post itself at version 0. Of arrays too."""
+    return post ^ ((version & 0xFFFFFFFF) * 0x4F6CDD1D) ^ ((version >> 32) << 52)
+
+
+unpair, version_key = inner(unpair_all), inner(version_keys)

@@ -25,8 +25,13 @@ class WindowSettings(BaseModel):
         12_000_000,
         ge=100,
         le=1_000_000_000,
-        description="Posts and follows that one scope holds, in the window or remembered. "
-        "At the cap the oldest quarter goes.",
+        description="Posts and follows that one scope holds in the process: the window, and the expired posts of "
+        "assertions that are still active. At the cap the oldest quarter leaves.",
+    )
+    max_remembered: int = Field(
+        300_000_000,
+        ge=0,
+        description="Posts of expired assertions that one scope keeps in Redis. Past it the oldest are forgotten.",
     )
     partition_skew: Duration = Field(
         timedelta(seconds=2),

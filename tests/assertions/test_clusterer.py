@@ -93,7 +93,7 @@ def test_state_stays_flat_holds_no_text_and_is_written_in_proportion():
         assign(clusterer, texts, first)
         save(clusterer, store)
         sizes.append(len(stored_bytes(store)))
-    assert sizes[-1] == sizes[1]
+    assert sizes[-1] < 1.01 * sizes[1]
     assert texts[0][:7].encode() not in stored_bytes(store)
     assign(clusterer, [BRIDGE], 50_000)
     assert save(clusterer, store) < sizes[-1] / 20

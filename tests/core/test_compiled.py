@@ -11,7 +11,6 @@ import streamtd
 from streamtd.core.compiled import compiled
 
 PACKAGE = Path(streamtd.__file__).parent
-EXEMPT = ("window/", "estimators/", "assertions/matching.py", "core/table.py")
 MODULES = {
     path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")
 }
@@ -39,7 +38,6 @@ def names_in(tree):
 KERNELS = [
     (module, function.name)
     for module, tree in sorted(MODULES.items())
-    if not module.startswith(EXEMPT)
     for function in functions(tree)
     if "compiled" in decorators(function)
 ]

@@ -32,7 +32,7 @@ class Bench:
     def __init__(self, executors=None, **settings):
         context = Cluster(**settings).context()
         self.toolkit, self.metrics, self.clock = context.toolkit, context.metrics, context.clock
-        self.scopes = OwnedScopes(self.toolkit, self.metrics, self.clock, 0)
+        self.scopes = OwnedScopes(self.toolkit, self.metrics, self.clock, 0, None)
         self.rounds = Rounds(self.scopes, executors or Executors.inline(), self.metrics, self.clock, step=1)
 
     def add(self, events, produced_at=0):

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from streamtd.daemon import outbox
+from streamtd.window import schedule, sweeping
 from tests.harness.cluster import Cluster
 from tests.harness.faults import FACTS, assert_revisions_only_grow, simulated
 from tests.harness.posts import delete
@@ -13,7 +14,13 @@ from tests.harness.simulation import FAULTS, FaultyCluster
 
 EVENTS, SLICES, EACH_FAULT = 3000, 200, 22
 # One input partition, as only then do the same records have one order. They span five windows.
-SETTINGS = {"kafka__internal_partitions": 2, "window__length": "8h"}
+SETTINGS = {"kafka__internal_partitions": 2, "window__length": "8h", "window__retention": "24h"}
+
+SMALL_SWEEPS = [
+    (schedule, "FEWEST_EXPIRED", 100),
+    (schedule, "REVIEW_ROWS", 40),
+    (sweeping, "FEWEST_TO_COOL", 1),
+]
 
 
 def slices(seed):
@@ -72,9 +79,11 @@ def assert_same_probabilities_and_decisions(found, expected):
     assert column(found, "verdict") == column(expected, "verdict")
 
 
-@pytest.mark.parametrize("seed", [1])
+@pytest.mark.parametrize("seed", [13])
 def test_a_thousand_faults_end_in_the_verdicts_of_a_clean_run(seed, monkeypatch):
     monkeypatch.setattr(outbox, "_TRANSACTION_BYTES", 2000)  # So that faults also fall between transactions.
+    for module, name, value in SMALL_SWEEPS:
+        monkeypatch.setattr(module, name, value)
     clean, faulty = Cluster(**SETTINGS), FaultyCluster(seed, **SETTINGS)
     clean.start()
     play(clean, seed)
@@ -90,3 +99,5 @@ def test_a_thousand_faults_end_in_the_verdicts_of_a_clean_run(seed, monkeypatch)
     assert refused(faulty) == refused(clean)
     assert_revisions_only_grow(faulty.history())
     assert_same_counts(standing(faulty), expected)
+    assert_same_probabilities_and_decisions(standing(faulty), expected)
+    assert clean.workers[0].metric("cold_posts") > 0

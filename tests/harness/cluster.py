@@ -16,6 +16,7 @@ from streamtd.daemon.context import Context
 from streamtd.daemon.executors import Executors
 from streamtd.daemon.health import Health
 from streamtd.daemon.ingest import Ingest
+from streamtd.daemon.memory import MemoryGuard
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.scorer import Scorer
 
@@ -27,7 +28,10 @@ class Worker:
 
     def __init__(self, context, store, executors):
         self.context = context
-        self.ingest, self.scorer = Ingest(context), Scorer(context, store, executors)
+        memory = MemoryGuard(
+            context.settings.state.memory or 1 << 40, context.metrics, store, shares_room=False
+        )
+        self.ingest, self.scorer = Ingest(context), Scorer(context, store, executors, memory)
 
     def turn(self):
         self.ingest.turn()

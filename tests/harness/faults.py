@@ -9,17 +9,19 @@ from collections import defaultdict
 from pathlib import Path
 
 from kafka import TopicPartition
+from pytest import approx
 
 from streamtd.backends.redis.stored_scopes import stored_scopes
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
+from streamtd.core.keys import keys_of
 from streamtd.evaluation.simulator import Simulation, simulate
 from streamtd.window.batch import Batch, unpack
 from tests.harness.servers import wait_until
 from tests.harness.stream import entries
 
 COUNTS = ("sources", "independent_sources", "disputing_sources")
-FACTS = ("status", "text", "features", *COUNTS)
+FACTS = ("status", "text", "verdict", "features", *COUNTS)
 
 
 def simulated(events, scopes=4, seed=1, rate=0.02):
@@ -93,9 +95,10 @@ def clean_replay(deployment):
         else:
             for scope in held.values():
                 scope.note_drained(message)
+                scope.sweep_if_due(lambda scope=scope: scope.run_round("live"))
     replayed = {name: scope for held in scopes.values() for name, scope in held.items()}
     for scope in replayed.values():
-        while scope.needs_round:
+        while not scope.settled:
             scope.run_round("final")
     return replayed
 
@@ -121,9 +124,12 @@ def wait_for_drain(deployment):
 
 def assert_nothing_lost(deployment, records):
     expected = assert_as_a_clean_replay(deployment)
-    posts = {(event.get("scope"), event["id"]) for event in map(json.loads, records) if "author" in event}
-    assert sum(int(scope.window.tables.assertions.rows["posts"].sum()) for scope in expected.values()) == len(
-        posts
+    posts = defaultdict(list)
+    for event in map(json.loads, records):
+        if "author" in event:
+            posts[event.get("scope", "default")].append(event["id"])
+    assert all(
+        expected[name].window.lookup.placements(keys_of(ids)).live.all() for name, ids in posts.items()
     )
 
 
@@ -131,15 +137,16 @@ def assert_as_a_clean_replay(deployment):
     """Returns that replay's scopes."""
     expected = wait_for_drain(deployment)
     wanted = {
-        verdict["assertion_id"]: [verdict[fact] for fact in FACTS]
+        verdict["assertion_id"]: [*map(verdict.get, FACTS), approx(verdict["probability"], abs=0.01)]
         for scope in expected.values()
-        for verdict in map(json.loads, scope.ledger.records.values())
+        for verdict in map(json.loads, scope.ledger.unsaved_records())
     }
     assert wanted
 
     def differences():
         published = {
-            name: [verdict.get(fact) for fact in FACTS] for name, verdict in deployment.verdicts().items()
+            name: [*map(verdict.get, FACTS), verdict.get("probability")]
+            for name, verdict in deployment.verdicts().items()
         }
         return [
             (wanted.get(n), published.get(n)) for n in wanted | published if wanted.get(n) != published.get(n)

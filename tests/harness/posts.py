@@ -41,3 +41,8 @@ def erase(author):
 
 def follow(follower, followee):
     return {"type": "follow", "follower": follower, "followee": followee}
+
+
+def edited(original, text, minutes=1):
+    at = datetime.fromisoformat(original["created_at"]) + timedelta(minutes=minutes)
+    return original | {"text": text, "edited_at": at.isoformat()}

@@ -19,9 +19,9 @@ from streamtd.window.batch import Batch, unpack
 begin_round, publish, consume = Scope.begin_round, KafkaPublisher.publish, Partition.consume
 
 
-def begin_troubled_round(scope):
+def begin_troubled_round(scope, kind):
     """Fits are slow. In scope `failing` they raise, and in `hanging` they never end."""
-    round_ = begin_round(scope)
+    round_ = begin_round(scope, kind)
     fit = round_.fit_headline
 
     def troubled_fit():

@@ -23,7 +23,7 @@ def stream(request):
     stream.stored = {
         name: {field: b64decode(value) for field, value in fields.items()} for name, fields in sample.items()
     }
-    stream.scope.restore({name: dict(fields) for name, fields in stream.stored.items()})
+    stream.load()
     return stream if request.param == "as loaded" else stream.restart()
 
 

@@ -1,6 +1,7 @@
 """A scope that is scored in this process and committed to a real Redis, as the daemon does it."""
 
 import json
+from functools import partial
 
 from streamtd.backends.config import load_settings
 from streamtd.backends.redis.store import RedisStore
@@ -30,7 +31,12 @@ class Publisher:
         )
         assert not decoded.rejected, decoded.rejected
         for batch in single_lane(self._toolkit.reader, decoded, NOW):
-            scope = self._scopes.setdefault(batch.scope, self._toolkit.new_scope(batch.scope))
+            if batch.scope not in self._scopes:
+                fetch = partial(
+                    self._partitions[len(self._scopes) % len(self._partitions)].fetch, batch.scope
+                )
+                self._scopes[batch.scope] = self._toolkit.new_scope(batch.scope, fetch=fetch)
+            scope = self._scopes[batch.scope]
             scope.add(batch, lambda scope=scope: scope.run_round("final"))
             self.settle(batch.scope)
         return self
@@ -47,8 +53,9 @@ class Publisher:
         scope = self._scopes[name]
         while scope.needs_round:
             scope.run_round("final")
-        self.verdicts |= {update.assertion_id: json.loads(update.line) for update in scope.ledger.updates}
-        scope.ledger.updates.clear()
+        self.verdicts |= {
+            update.assertion_id: json.loads(update.line) for update in scope.take_output().updates
+        }
         self._sequence += 1
         partition = self._partitions[list(self._scopes).index(name) % len(self._partitions)]
         partition.commit(Checkpoint(self._sequence, 0, "", b""), {name: scope.changes()})

@@ -54,12 +54,12 @@ def test_the_order_of_arrival_changes_nothing_and_no_relayed_copy_brings_the_wor
 def test_an_account_that_posts_again_starts_afresh_without_its_record():
     def after(*events):
         stream = Stream(window__retention="5d").add([post("a", "ann", text=BRIDGE), post("r", repost_of="a")])
-        stream.label(False, post_id="a").add([*chatter(8 * 24), *events]).restart()
-        stream.add([post("b", "ann", 9 * 24, FIRE), post("s", hours=9 * 24, repost_of="b")]).verdicts()
+        stream.label(False, post_id="a").add([*chatter(10 * 24), *events]).restart()
+        stream.add([post("b", "ann", 11 * 24, FIRE), post("s", hours=11 * 24, repost_of="b")]).verdicts()
         (source,) = explain_name(stream.scope, "ann")
         return source["claims"], source["reliability"]
 
-    protected = {"user_protect": {"id": "ann", "timestamp_ms": post("x", hours=8 * 24)["created_at"]}}
+    protected = {"user_protect": {"id": "ann", "timestamp_ms": post("x", hours=10 * 24)["created_at"]}}
     (claims, reliability), (claims_if_kept, reliability_if_kept) = after(protected), after()
     assert claims == claims_if_kept == 1
     assert reliability > reliability_if_kept
@@ -84,7 +84,7 @@ def test_erasing_an_account_gives_the_matrices_of_deleting_each_of_its_posts(see
 
 FORGOTTEN = {
     "retention": ({"window__retention": "2d"}, chatter(200)),
-    "cap": ({"window__max_events": 100}, chatter(1, accounts=200)),
+    "cap": ({"window__max_events": 100, "window__max_remembered": 0}, [*chatter(1, 100), *chatter(30, 200)]),
 }
 
 
@@ -123,8 +123,8 @@ def test_reading_the_log_again_publishes_no_text_that_is_deleted_further_on(hour
 
 
 def test_on_a_file_a_sweep_holds_nothing_back():
-    stream = Stream(window__max_events=100).add([*story("a", BRIDGE), *chatter(0, accounts=98)], paced=True)
-    assert [update.status for update in stream.scope.ledger.updates] == ["expired"]
+    stream = Stream(window__max_events=100).add([*story("a", BRIDGE), *chatter(1, accounts=98)], paced=True)
+    assert [verdict["status"] for verdict in stream.history] == ["active", "expired"]
 
 
 def test_the_events_in_the_manual_do_what_it_says():

@@ -33,7 +33,7 @@ def test_a_label_on_a_denial_counts_inverted_and_one_on_a_comment_is_refused():
     replies = [post("no", text="This is fake", reply_to="a"), post("hm", text="oh dear", reply_to="a")]
     stream = Stream().add([*story("a", BRIDGE), *replies])
     assert stream.label(True, post_id="no").label(True, post_id="hm").only("verdict") == ("likely_false",)
-    (refusal,) = stream.scope.window.labels.refusals
+    (refusal,) = stream.refusals
     assert refusal.label == {"post_id": "hm", "label": True}
     assert "comment" in refusal.reason
 
@@ -50,9 +50,9 @@ def test_a_late_label_republishes_an_expired_assertion_and_reaches_its_supporter
 def test_a_record_outlives_the_assertion_that_it_came_from():
     def after(label):
         stream = Stream(window__retention="5d").add(by_the_same_crowd("a", BRIDGE)).label(label, post_id="a")
-        stream.add(chatter(8 * 24)).round()
+        stream.add(chatter(10 * 24)).round()
         assert b"Harbour" not in stream.save()
-        return probability_of(stream.restart().add(by_the_same_crowd("b", FIRE, hours=8 * 24)), FIRE)
+        return probability_of(stream.restart().add(by_the_same_crowd("b", FIRE, hours=10 * 24)), FIRE)
 
     assert after(True) > after(False) + 0.05
 

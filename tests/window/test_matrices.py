@@ -7,7 +7,6 @@ from datetime import datetime
 
 import pytest
 
-from streamtd.core.keys import keys_of
 from streamtd.evaluation.simulator import Simulation, simulate
 from streamtd.events.ids import assertion_id
 from tests.harness.posts import delete, follow, post
@@ -141,16 +140,9 @@ def test_batch_sizes_rounds_and_restarts_change_nothing_even_as_posts_are_forgot
     whole.verdicts()
     piecemeal = play(Stream(**limits), events, random.Random(seed))
     ids = [event["id"] for event in events if "author" in event]
-    assert len(whole.scope.window.tables.posts) < 250
+    assert whole.scope.window.held_rows < 250
     assert piecemeal.entries() == whole.entries()
-    (slots, rows), (same_slots, same_rows) = (
-        s.scope.window.placements(keys_of(ids)) for s in (whole, piecemeal)
-    )
-    assert slots.tolist() == same_slots.tolist()
-    assert (
-        rows[["assertion", "stance"]][slots >= 0].tolist()
-        == same_rows[["assertion", "stance"]][slots >= 0].tolist()
-    )
+    assert piecemeal.placed(*ids) == whole.placed(*ids)
     revisions = defaultdict(list)
     for verdict in piecemeal.history:
         revisions[verdict["assertion_id"]].append(verdict["revision"])

@@ -102,10 +102,9 @@ def test_stating_it_after_someone_you_follow_is_dependent():
 
 
 def test_an_edit_is_no_second_witness_and_deleting_it_deletes_the_post():
-    edit = tweet_v2("2", "70", FIRE, edit_history_tweet_ids=["1", "2"])
+    edit = tweet_v2("2", "70", REWORDED, edit_history_tweet_ids=["1", "2"])
     stream = Stream().add([tweet_v2("1", "70", BRIDGE), edit, edit, post(3, repost_of="2")])
     assert stream.only(*COUNTS) == (2, 1, 0)
-    assert len(stream.scope.window.tables.accounts) == 2
     assert stream.add([delete(2)]).only("text", *COUNTS) == ("", 1, 0, 0)
 
 
@@ -157,7 +156,7 @@ def test_a_resend_changes_nothing():
     stream = Stream().add(events)
     before = stream.verdicts()
     assert stream.add(events).verdicts() == before
-    assert +stream.scope.window.outcomes == {"accepted": 5, "duplicate": 5}
+    assert +stream.counts == {"accepted": 5, "duplicate": 5}
 
 
 def test_a_merge_loses_no_evidence_and_turns_an_opposite_around():

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from streamtd.verdicts import change_log
 from streamtd.window.batch import Drained
 from tests.harness.posts import BRIDGE, chatter, follow, post, story
 from tests.harness.stream import NOW, Stream
@@ -47,7 +48,7 @@ def stories(count):
 
 
 def without_window(stream):
-    return [verdict | {"window": None} for verdict in stream.verdicts()]
+    return {verdict["assertion_id"]: verdict | {"window": None} for verdict in stream.verdicts()}
 
 
 @pytest.mark.parametrize("date", ["2099-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "2014-10-24T00:00:00Z"])
@@ -90,7 +91,7 @@ def test_no_number_of_accounts_can_move_the_clock_into_the_future():
 
 def test_a_post_older_than_the_window_is_late_but_its_reposts_in_the_window_count():
     stream = Stream().add([*chatter(48), *story("a", BRIDGE)])
-    assert (stream.scope.window.outcomes["late"], stream.verdicts()) == (3, [])
+    assert (stream.counts["late"], stream.verdicts()) == (3, [])
     stream.add([post(name, hours=48, repost_of="a") for name in "xy"])
     assert stream.only("text", "sources") == (BRIDGE, 2)
 
@@ -106,7 +107,7 @@ def test_years_over_six_partitions_that_drain_unevenly_lose_nothing():
         lane, size = chance.randrange(6), chance.randint(1, 150)
         taken, queues[lane] = queues[lane][:size], queues[lane][size:]
         stream.add(taken, [lane] * len(taken), lane_count=6).round()
-    assert +stream.scope.window.outcomes == {"accepted": len(events)}
+    assert +stream.counts == {"accepted": len(events)}
     assert [verdict["sources"] for verdict in stream.verdicts()] == [12] * 200
     first = {verdict["assertion_id"]: verdict["status"] for verdict in reversed(stream.history)}
     assert set(first.values()) == {"active"}
@@ -137,7 +138,7 @@ def test_at_the_cap_the_oldest_expire_early_and_the_window_shows_it():
     )
     verdicts = stream.verdicts()
     window = stream.scope.window
-    assert window.sizes[0] + window.outcomes["expired_early"] == 250
+    assert window.sizes[0] + stream.counts["expired_early"] == 250
     assert window.sizes[0] <= 100
     assert [verdict["sources"] for verdict in verdicts] == [5] * 50
     assert (verdicts[0]["status"], verdicts[-1]["status"]) == ("expired", "active")
@@ -149,12 +150,12 @@ def test_waiting_orphans_and_follows_are_bounded_too():
     stream.add(
         [event for n in range(1000) for event in (post(n, repost_of=f"gone-{n}"), follow(f"a{n}", f"b{n}"))]
     )
-    tables = stream.scope.window.tables
-    assert len(tables.posts) + len(tables.follows) <= 102
-    assert len(tables.accounts) <= 230
+    assert stream.scope.window.held_rows <= 102
+    assert len(stream.save()) < 20_000
 
 
-def test_state_stays_flat_over_forty_windows_of_new_accounts_and_texts():
+def test_state_stays_flat_over_forty_windows_of_new_accounts_and_texts(monkeypatch):
+    monkeypatch.setattr(change_log, "_KEPT", 5)
     stream, chance, sizes = Stream(window__length="1h", window__retention="1h"), random.Random(0), []
     for hour in range(40):
         for number in range(70):  # Enough to fill the memory of labels early on.

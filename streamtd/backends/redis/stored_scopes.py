@@ -1,6 +1,6 @@
 """Read-only access to stored scopes, for commands that run beside the daemon."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from streamtd.backends.redis.connection import connect, location
@@ -9,8 +9,9 @@ from streamtd.backends.store import PartitionStore, Store
 from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.events.columns import DEFAULT_SCOPE
-from streamtd.pipeline.scope import Scope
+from streamtd.pipeline.scope import LAZY_SECTIONS, Scope
 from streamtd.settings import Settings
+from streamtd.window.window import NAMES
 
 
 class StoredScopes:
@@ -25,7 +26,7 @@ class StoredScopes:
         return {scope for partition in self.partitions() for scope in partition.scopes()}
 
     def load(self, name: str | None) -> Scope:
-        """Without a name: the only scope, or else the default one."""
+        """Without a name: the only scope, or else the default one. It reads on for as long as it is used."""
         homes = {
             scope: (part, sections) for part in self.partitions() for scope, sections in part.scopes().items()
         }
@@ -37,8 +38,17 @@ class StoredScopes:
         if name not in homes:
             raise UserError(f"there is no scope {name}; --scope can be {', '.join(sorted(homes)[:10])}")
         partition, sections = homes[name]
-        scope = Toolkit(self._settings, scores=False).new_scope(name)
-        scope.restore(partition.load(name, sections))
+        # Names go by slot, which the daemon may meanwhile give to another account. So they are read with the rest.
+        loaded = partition.load(name, set(sections) - (LAZY_SECTIONS - {NAMES}))
+        names = loaded.pop(NAMES, {})
+
+        def fetch(section: str, fields: Sequence[str]) -> list[bytes]:
+            if section == NAMES:
+                return [names.get(field, b"") for field in fields]
+            return partition.fetch(name, section, fields)
+
+        scope = Toolkit(self._settings, scores=False).new_scope(name, fetch=fetch)
+        scope.restore(loaded)
         return scope
 
 
