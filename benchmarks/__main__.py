@@ -20,7 +20,7 @@ PARTS = (
     "idle",
     "commands",
 )
-NEED_DATA = ("clustering_speed", "estimator_speed")
+NEED_DATA = ("clustering_speed", "estimator_speed", "memory")
 
 
 def main() -> None:

@@ -1,45 +1,57 @@
-"""A window of ten million events: the daemon's memory, Redis's, and the time to start again."""
+"""What a distinct text costs while it is in the window, and once it has expired."""
 
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.services import services
-from benchmarks.timing import Row, command
+from benchmarks.real_text import START, Stream
+from benchmarks.services import SHIPPED, Services, services
+from benchmarks.timing import Row
+from tests.harness.deployment import Deployment, Worker
 from tests.harness.servers import wait_until
 
-EVENTS = 10_000_000
+WARM_UP, SIZES = 100_000, (1_000_000, 4_000_000)
 
 
-def measure(data: Path | None) -> Iterator[Row]:
-    with services() as running, running.deployment() as deployment:
-        path, redis = running.folder / "events.jsonl", running.redis.client
-        command("simulate", "--events", EVENTS, "--seed", 7, "--rate", 200, "--out", path)
-        worker = deployment.start().ready()
-        deployment.run("feed", path)
-        wait_until(
-            lambda: worker.metric("events_total") >= EVENTS and not worker.metric("unscored_seconds"), 1800
+def measure(data: Path) -> Iterator[Row]:
+    with services() as running, running.deployment(**SHIPPED) as deployment:
+        worker, stream = deployment.start().ready(), Stream(data, rate=100, stated=1)
+        send(
+            deployment, worker, stream, WARM_UP
+        )  # So that buffers count as the program's, and not as the texts'.
+        empty = _sizes(running, worker)
+        for size in SIZES:
+            send(deployment, worker, stream, WARM_UP + size - stream.sent)
+            process, redis = (
+                (now - then) / size for now, then in zip(_sizes(running, worker), empty, strict=True)
+            )
+            yield (
+                f"A distinct text in a window of {size:,}",
+                f"process {process:.0f} B, Redis {redis:.0f} B",
+                "",
+                "",
+            )
+
+        later = START + 3 * 86_400_000
+        deployment.send([{"id": f"later-{n}", "author": f"u{n}", "created_at": later} for n in range(100)])
+        wait_until(lambda: worker.metric("cold_posts") >= stream.sent, 600, worker.log)
+        process, redis = (
+            (now - then) / size for now, then in zip(_sizes(running, worker), empty, strict=True)
         )
-        held, peak = worker.metric("window_events"), worker.peak_megabytes()
-        worker.stop()
-        what = f"{EVENTS:,} events in one window, {held:,.0f} of them posts"
-        yield f"{what}: process", f"peak {peak:,.0f} MB", "", ""
+        yield "The same, once all have expired", f"process {process:.0f} B, Redis {redis:.0f} B", "", ""
+        yield "The process's peak on the way", f"{worker.peak_megabytes() * 1.048576:,.0f} MB", "", ""
 
-        stored = {key: redis.memory_usage(key, samples=0) for key in redis.keys("*:default")}
-        text = sum(size for key, size in stored.items() if b":samples:" in key)
-        total = sum(stored.values())
-        yield (
-            f"{what}: Redis",
-            f"{(total - text) / EVENTS:.0f} B an event, and {text / EVENTS:.0f} B of text",
-            "",
-            "",
-        )
 
-        started = time.monotonic()
-        worker = deployment.start().ready()
-        yield (
-            f"{what}: restart",
-            f"{time.monotonic() - started:.1f} s, peak {worker.peak_megabytes():,.0f} MB",
-            "",
-            "",
-        )
+def send(deployment: Deployment, worker: Worker, stream: Stream, events: int) -> None:
+    """Over six partitions, never far ahead of the daemon, as a live stream comes. Returns once all are scored."""
+    for block in stream.take(events):
+        deployment.send(block, lambda position: position // 100 % 6)
+        wait_until(lambda: worker.metric("events_total") >= stream.sent - 150_000, 600, worker.log)
+    wait_until(
+        lambda: worker.metric("events_total") >= stream.sent and not worker.metric("unscored_seconds"), 600
+    )
+
+
+def _sizes(running: Services, worker: Worker) -> tuple[float, float]:
+    time.sleep(8)
+    return worker.metric("process_resident_memory_bytes"), running.redis.client.info()["used_memory"]

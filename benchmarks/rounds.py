@@ -1,66 +1,37 @@
-"""A round after 1% new events in a window of a million claims, beside a cold one."""
+"""A round in a window of a million claims: a full one, and an interim one after a few more events."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-import numpy as np
-
 from benchmarks.timing import Row, simulated
-from streamtd.backends.toolkit import Toolkit
-from streamtd.core.marks import SUPPORT
 from streamtd.pipeline.intake import single_lane
-from streamtd.pipeline.round import Round
-from streamtd.pipeline.scope import Scope
-from streamtd.settings import Settings
-from streamtd.window.batch import Batch
-from streamtd.window.rebuilding import rebuild
+from streamtd.pipeline.scope import RoundKind
 from tests.harness.stream import Stream
 
-EVENTS, STEP, RUNS = 1_600_000, 16_000, 5
+EVENTS, STEP, FEW, RUNS = 1_600_000, 16_000, 100, 5
 
 
 def measure(data: Path | None) -> Iterator[Row]:
-    toolkit, records = Toolkit(Settings()), simulated(events=EVENTS + RUNS * STEP, seed=7)
-    steps = range(0, len(records), STEP)
-    batches = [
-        next(single_lane(toolkit.reader, toolkit.decoder.decode(records[at : at + STEP]), 2**50))
-        for at in steps
+    stream, records = Stream(), simulated(events=EVENTS + 2 * RUNS * FEW, seed=7)
+
+    def add(start: int, size: int) -> None:
+        decoded = stream.toolkit.decoder.decode(records[start : start + size])
+        stream.scope.add(next(single_lane(stream.toolkit.reader, decoded, 2**50)), stream.round)
+
+    def timed(kind: RoundKind, start: int) -> float:
+        add(start, FEW)
+        started = perf_counter()
+        stream.scope.run_round("live", kind)
+        return perf_counter() - started
+
+    for start in range(0, EVENTS, STEP):
+        add(start, STEP)
+    claims = len(stream.scope.run_round("live").snapshot.source)
+    runs = [
+        (timed("interim", at), timed("full", at + FEW)) for at in range(EVENTS, len(records) - FEW, 2 * FEW)
     ]
-    stream, runs = Stream(), []
-    scope = stream.scope
-    for batch in batches[:-RUNS]:
-        scope.add(batch, lambda: None)
-    scope.run_round("live")
-    for batch in batches[-RUNS:]:
-        stream.save()
-        stored = {name: dict(fields) for name, fields in stream.stored.items() if name != "warm-starts"}
-        cold_scope = toolkit.new_scope("default")
-        warm_seconds, warm = _timed(scope, batch)
-        scope.finish_round(warm, "live")
-        loaded_seconds, cold = _timed(cold_scope, batch, partial(cold_scope.restore, stored))
-        rebuilt_seconds, _ = _timed(cold_scope, None, partial(rebuild, cold_scope.window.tables))
-        gap = np.abs(warm.headline.probability - cold.headline.probability).max()
-        runs.append((warm_seconds, loaded_seconds, rebuilt_seconds, gap))
-    *times, gaps = zip(*runs, strict=True)
-    ours, *colds = map(median, times)
-    what = f"A round after 1% new events, {np.count_nonzero(warm.snapshot.window.marks & SUPPORT):,} claims"
-    for kind, seconds in zip(
-        ("cold, from the stored rows", "cold, rebuilding only the matrices"), colds, strict=True
-    ):
-        result = f"{ours * 1000:.0f} ms, within {max(gaps):.4f} of cold"
-        yield what, result, f"{kind}: {seconds * 1000:.0f} ms", f"{seconds / ours:.1f}×"
-
-
-def _timed(
-    scope: Scope, batch: Batch | None, prepare: Callable[[], None] = lambda: None
-) -> tuple[float, Round]:
-    started = perf_counter()
-    prepare()
-    if batch:
-        scope.add(batch, lambda: None)
-    round_ = scope.begin_round()
-    round_.fit_headline()
-    return perf_counter() - started, round_
+    interim, full = map(median, zip(*runs, strict=True))
+    what = f"An interim round after {FEW} events, among {claims:,} reports"
+    yield what, f"{interim * 1000:.0f} ms", f"a full round: {full * 1000:.0f} ms", f"{full / interim:.0f}×"

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from tests.harness.deployment import Deployment
 from tests.harness.servers import Broker, RedisServer
 
+SHIPPED: dict[str, object] = {
+    "estimation.compare": "em-multif,pem-multif,cem-multif"
+}  # All that config.yaml changes.
+
 
 class Services(NamedTuple):
     broker: Broker
