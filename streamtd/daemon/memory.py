@@ -13,6 +13,8 @@ from streamtd.settings import Settings
 
 DEFAULT_SHARE = 0.75  # Of the container's or the machine's memory.
 _PEAK = 1.8  # A sweep or a fit takes the process to this many times what its scopes hold.
+# Catching up, verdicts on their way out take this many times as much again, up to a most.
+_IN_FLIGHT, _MOST_IN_FLIGHT = 5, 450 << 20
 _PROGRAM = 220 << 20  # With its loops loaded.
 _BUFFERS = 96 << 20  # For records on their way in and out.
 _STORE_PEAK = 1.25  # The embedded server, while it rewrites its file.
@@ -68,7 +70,9 @@ class MemoryGuard:
         """Take the mildest step that there is, if one is needed. If so, commit before calling again."""
         used, limit = self._store_memory()
         held = sum(sum(owner.scope_bytes.values()) for owner in owners)
-        needed = _PEAK * held + _STORE_PEAK * used * self._shares_room
+        needed = (
+            _PEAK * held + min(_IN_FLIGHT * held, _MOST_IN_FLIGHT) + _STORE_PEAK * used * self._shares_room
+        )
         self._metrics.memory_needed.set(needed)
         self._churn, self._last_held = self._churn + abs(held - self._last_held), held
         if self._churn > _CHURN:
@@ -82,7 +86,7 @@ class MemoryGuard:
         if needed <= self._room:
             return self._forget_cold(scopes, limit, "Redis's maxmemory")
         # Until a tenth is free, so that the next step is not due at once.
-        excess = (needed - 0.9 * self._room) / _PEAK
+        excess = held * (1 - 0.9 * self._room / needed)
         return (
             self._cool(scopes)
             or (self._shares_room and self._forget_cold(scopes, self._room, _SETTING))
