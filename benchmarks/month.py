@@ -28,7 +28,16 @@ def main() -> None:
     with services() as running, running.deployment(**settings) as deployment:
         worker, stream = deployment.start().ready(), Stream(arguments.data, arguments.rate, stated=0.3)
         print_header(
-            *["Day", "In the window", "Cold", "Process, MB", "Its peak", "Allowed for", "Redis, MB", "CPU, µs an event"]
+            *[
+                "Day",
+                "In the window",
+                "Cold",
+                "Process, MB",
+                "Its peak",
+                "Allowed for",
+                "Redis, MB",
+                "CPU, µs an event",
+            ]
         )
         for row in range(1, arguments.rows + 1):
             day = arguments.days * row / arguments.rows
@@ -36,9 +45,11 @@ def main() -> None:
             send(deployment, worker, stream, events)
             figures = (
                 *(worker.metric("window_events"), worker.metric("cold_posts")),
-                *(worker.metric("process_resident_memory_bytes") / 1e6, worker.peak_megabytes() * 1.048576,
+                *(
+                    worker.metric("process_resident_memory_bytes") / 1e6,
+                    worker.peak_megabytes() * 1.048576,
                     worker.metric("memory_needed_bytes") / 1e6,
-                ),,
+                ),
                 *(running.redis.client.info()["used_memory"] / 1e6, (_cpu(worker) - cpu) / events * 1e6),
             )
             print_row(*[f"{day:.3g}", *(f"{figure:,.0f}" for figure in figures)])

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -15,41 +14,39 @@ from streamtd.assertions.clusterer import Clusterer
 from streamtd.assertions.merging import SemanticMerger
 from streamtd.assertions.reader import Reader
 from streamtd.core.errors import UserError
-from streamtd.core.keys import NO_KEY, Keys, key_of
 from streamtd.core.lazy import Fetch
-from streamtd.core.marks import SUPPORT
 from streamtd.core.table import Changes, Sections
-from streamtd.core.times import iso_time, milliseconds
+from streamtd.core.times import iso_time
 from streamtd.estimators.catalogue import ALGORITHMS
 from streamtd.estimators.model import Floats, Result
 from streamtd.pipeline import changed_settings
 from streamtd.pipeline.interim import InterimRound, LastFit
 from streamtd.pipeline.pacing import Pacing
+from streamtd.pipeline.retractions import Retractions
 from streamtd.pipeline.round import Round
 from streamtd.pipeline.warm_starts import WarmStarts
 from streamtd.settings import Settings
 from streamtd.verdicts import ledger
 from streamtd.verdicts.ledger import DECIMALS, Ledger, Pace, Scored
 from streamtd.verdicts.model import Update
-from streamtd.verdicts.traces import Traces
-from streamtd.window import format_1, window
+from streamtd.window import contents, format_1
 from streamtd.window.batch import FORMAT_VERSION, Batch, Drained
 from streamtd.window.labels import Refusal
 from streamtd.window.merging import Merge
+from streamtd.window.selection import Choice
 from streamtd.window.snapshot import Snapshot
-from streamtd.window.sweeping import Sweep, Swept
-from streamtd.window.window import Choice, Pause, Window
+from streamtd.window.sweeping import Sweep
+from streamtd.window.window import Pause, Window
 
 # These are fetched as they are needed, and never loaded.
-LAZY_SECTIONS = frozenset([*window.LAZY_SECTIONS, *ledger.LAZY_SECTIONS])
+LAZY_SECTIONS = frozenset([*contents.LAZY_SECTIONS, *ledger.LAZY_SECTIONS])
 
 # An `interim` round takes only what has changed. A `settling` one is a full one that owes nothing to earlier rounds.
 RoundKind = Literal["interim", "full", "settling"]
 Score = Callable[[], None]  # Runs one whole round of the scope.
 
-_EMBEDDED_PER_ROUND = (
-    300  # About half a second, so that a burst of new assertions holds up no verdict for long.
-)
+# About half a second, so that a burst of new assertions holds up no verdict for long.
+_EMBEDDED_PER_ROUND = 300
 
 
 class Output(NamedTuple):
@@ -83,7 +80,7 @@ class Scope:
         choice = Choice(settings.verdicts.min_accounts, settings.estimation.top_assertions)
         self.window = Window(settings.window, Clusterer(settings.assertions), choice, sliding, fetch)
         self.ledger = Ledger(name, settings.estimation.algorithms, settings.verdicts, fetch)
-        self._traces = Traces()
+        self._retractions = Retractions(settings, self.window, self.ledger)
         self.erased_sources: list[str] = []  # Those that the last round was the first to be without.
         self.pacing = Pacing()
         self._learned = WarmStarts()  # The headline estimator's, as of the last sweep.
@@ -99,9 +96,7 @@ class Scope:
         self._notices: list[str] = []
         self._stored_settings: changed_settings.Recorded | None = None  # As they were when it was loaded.
         self._settings_to_store = {"settings": orjson.dumps(changed_settings.recorded(settings))}
-        self._upgraded: dict[
-            str, Changes
-        ] = {}  # From an older format, and not yet stored in the current one.
+        self._upgraded: dict[str, Changes] = {}  # From an older format, and not stored yet.
 
     @property
     def needs_round(self) -> bool:
@@ -122,7 +117,7 @@ class Scope:
     @property
     def nbytes(self) -> int:
         return sum(
-            part.nbytes for part in (self.window, self.ledger, self._traces, self._learned, self._recent)
+            part.nbytes for part in (self.window, self.ledger, self._retractions, self._learned, self._recent)
         )
 
     def add(self, batch: Batch, score: Score, paced: bool = False) -> None:
@@ -136,7 +131,7 @@ class Scope:
         while position < size:
             stop, pause = self.pacing.limits(position, size) if paced else (size, Pause())
             reached = self.window.add(batch, position, stop, pause)
-            self._withdraw_texts(self._traces.withdrawn_by(batch.events.rows[position:reached]))
+            self._retractions.note_events(batch.events.rows[position:reached])
             self.pacing.events += reached - position
             self._note_change(reached > position)
             position = reached
@@ -271,7 +266,7 @@ class Scope:
         changes: dict[str, Changes] = {
             **self.window.changes(),
             **self.ledger.changes(),
-            "traces": self._traces.changes(),
+            "traces": self._retractions.changes(),
             "learned": self._learned.changes(),
             "warm-starts": self._recent.changes() if with_warm_starts else {},
             "progress": {
@@ -298,7 +293,7 @@ class Scope:
         self.pacing = Pacing(**progress["pacing"])
         self._learned.restore(sections.pop("learned", {}))
         self._recent.restore(sections.pop("warm-starts", {}))
-        self._traces.restore(sections.pop("traces", {}))
+        self._retractions.restore(sections.pop("traces", {}))
         self.ledger.restore(sections)
         self.window.restore(sections)
         self._stored_settings = orjson.loads(stored.get("settings", b"null"))
@@ -363,24 +358,9 @@ class Scope:
             )
         swept = self.window.end_sweep(sweep, fitted)
         self._notices += _shortened(sweep, limit)
-        # Kafka removes a record some time after its retention is up.
-        kept_for = 2 * milliseconds(self.settings.kafka.retention or self.settings.memory + timedelta(days=7))
-        crowded_out = self._traces.add(list(self._published_among(swept)), self._now, kept_for)
-        self.ledger.forget(swept.forgotten)
+        self._retractions.note_sweep(swept, self._now)
         self.ledger.unload(still_open)
-        self._withdraw_texts(crowded_out)
         self._note_change(True)
-
-    def _published_among(self, swept: Swept) -> Iterator[tuple[int, int, int]]:
-        """The keys of each forgotten post whose words are a verdict's text, of its author, and of that assertion."""
-        texts = self.ledger.published_texts([key for key, _ in swept.lost_texts])
-        for (key, samples), text in zip(swept.lost_texts, texts, strict=True):
-            if sample := next((s for s in samples if s.stance == SUPPORT and s.text == text), None):
-                yield sample.key, key_of(sample.author) if sample.author else NO_KEY, key
-
-    def _withdraw_texts(self, assertions: Keys) -> None:
-        if len(assertions):
-            self.ledger.publish_tombstones(self.window.reopen(assertions).tolist(), even_if_forgotten=True)
 
     def _merge_finder(self, snapshot: Snapshot) -> Callable[[], list[Merge]]:
         if self._merger is None:

@@ -7,15 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamtd.core.keys import NO_KEY, Keys
-from streamtd.core.lazy import LazyColumn
 from streamtd.core.marks import COMMENT, SUPPORT
 from streamtd.core.table import NONE, Slots
-from streamtd.events.columns import ON_ASSERTION, ON_POST, ON_SOURCE
+from streamtd.events.columns import ON_POST, ON_SOURCE
+from streamtd.window.contents import Contents
 from streamtd.window.erasure import posts_by
-from streamtd.window.labels import Labels, Refusal, why_waiting
-from streamtd.window.layout import COUNTS, Tables
-from streamtd.window.recall import Recall
-from streamtd.window.samples import Sample, Samples
+from streamtd.window.labels import Refusal, why_waiting
+from streamtd.window.layout import COUNTS
+from streamtd.window.samples import Sample
 
 Flags = NDArray[np.bool_]
 
@@ -27,20 +26,13 @@ class Placements(NamedTuple):
 
 
 class Lookup:
-    def __init__(
-        self, tables: Tables, names: LazyColumn, samples: Samples, labels: Labels, recall: Recall
-    ) -> None:
-        self._tables, self._names, self._samples, self._labels, self._recall = (
-            tables,
-            names,
-            samples,
-            labels,
-            recall,
-        )
+    def __init__(self, contents: Contents) -> None:
+        self._tables, self._names, self._samples = contents.tables, contents.names, contents.samples
+        self._labels, self._recall, self._archive = contents.labels, contents.recall, contents.archive
 
     @property
     def has_posts(self) -> bool:
-        return len(self._tables.posts) + self._recall.archive.posts > 0
+        return len(self._tables.posts) + self._archive.posts > 0
 
     def placements(self, posts: Keys) -> Placements:
         """Where these posts stand now."""
@@ -96,10 +88,11 @@ class Lookup:
     def lacks_targets(self, kind: int, keys: Keys) -> Flags:
         """Whether a label of this kind on each of these would have to wait."""
         if kind == ON_SOURCE:
-            return self._labels.lacks(kind, keys) & ~self._recall.archive.has_posts_by(keys)
-        self._recall.named(
-            posts=keys[: len(keys) * (kind == ON_POST)], assertions=keys[: len(keys) * (kind == ON_ASSERTION)]
-        )
+            return self._labels.lacks(kind, keys) & ~self._archive.has_posts_by(keys)
+        if kind == ON_POST:
+            self._recall.named(posts=keys)
+        else:
+            self._recall.named(assertions=keys)
         return self._labels.lacks(kind, keys)
 
     def why_waiting(self, kind: int) -> str:

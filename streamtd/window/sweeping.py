@@ -12,22 +12,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamtd.assertions.clusterer import Clusterer
 from streamtd.core.keys import NO_KEY, Keys
-from streamtd.core.lazy import LazyColumn
 from streamtd.core.marks import SUPPORT
 from streamtd.core.table import NONE, Slots
 from streamtd.events.columns import NO_TIME
 from streamtd.window import closing, forgetting, matchable, records
-from streamtd.window.cold.archive import Archive
 from streamtd.window.cold.bundle import Bundle, copy_out
+from streamtd.window.contents import Contents
 from streamtd.window.editing import MOST_FORMERS
 from streamtd.window.evidence import Span
 from streamtd.window.forgetting import Flags, Groups
-from streamtd.window.labels import Labels
-from streamtd.window.layout import CUT, NEVER, SAMPLED, Tables, version_keys
+from streamtd.window.layout import CUT, NEVER, SAMPLED, version_keys
 from streamtd.window.revising import revise
-from streamtd.window.samples import Sample, Samples
+from streamtd.window.samples import Sample
 from streamtd.window.snapshot import Snapshot
 
 # Closed posts. Fewer stay in the process: on a thin stream they are forgotten before the work would pay.
@@ -49,6 +46,9 @@ class Sweep:
     room: int | None = None  # If room is short: the most posts and follows that may stay in the process.
     # What `Sweeper.choose` finds:
     closing: Flags = field(default_factory=lambda: np.zeros(0, np.bool_))  # By assertion slot.
+    latest: NDArray[np.int64] = field(
+        default_factory=lambda: np.zeros(0, np.int64)
+    )  # Of each one's posts that count.
     crowded_posts: Slots = field(default_factory=lambda: _NO_SLOTS)
     crowded_follows: Slots = field(default_factory=lambda: _NO_SLOTS)
     cut: int = NO_TIME  # The earliest time left in the window, if posts had to leave it early.
@@ -63,46 +63,44 @@ class Swept(NamedTuple):
     more_to_cool: bool = False
 
 
-@dataclass(frozen=True)
 class Sweeper:
-    tables: Tables
-    names: LazyColumn
-    samples: Samples
-    labels: Labels
-    clusterer: Clusterer
-    archive: Archive
+    def __init__(self, contents: Contents) -> None:
+        self._tables, self._names, self._samples = contents.tables, contents.names, contents.samples
+        self._labels, self._clusterer, self._archive = contents.labels, contents.clusterer, contents.archive
 
-    def choose(self, sweep: Sweep) -> NDArray[np.int64]:
-        """Find what it closes. Returns the time of each assertion's latest post in the window or before it."""
-        tables = self.tables
+    def choose(self, sweep: Sweep) -> None:
+        """Find what it closes."""
+        tables = self._tables
         latest = closing.latest_times(tables, counting=True)
         if sweep.room is not None:
             self._cut(sweep, sweep.room, latest < sweep.span.start)
             latest = closing.latest_times(tables, counting=True)
-        sweep.closing = closing.open_assertions(tables) & (latest[:-1] < sweep.span.start)
-        return latest
+        sweep.latest, sweep.closing = (
+            latest,
+            closing.open_assertions(tables) & (latest[:-1] < sweep.span.start),
+        )
 
     def learn(self, sweep: Sweep, fitted: Fitted | None, dropped: Slots = _NO_SLOTS) -> None:
         """Close assertions, and credit their supporters. The posts `dropped` from open ones are credited too."""
-        closing.close(self.tables, sweep.closing, sweep.now)
+        closing.close(self._tables, sweep.closing, sweep.now)
         if fitted:
-            closing.fix_dependence(self.tables, fitted[0])
-            closing.credit_supporters(self.tables, *fitted, dropped, sweep.now)
-        closing.retire_reposts(self.tables, sweep.span.start)
+            closing.fix_dependence(self._tables, fitted[0])
+            closing.credit_supporters(self._tables, *fitted, dropped, sweep.now)
+        closing.retire_reposts(self._tables, sweep.span.start)
 
     def finish(self, sweep: Sweep, fitted: Fitted | None) -> Swept:
         """Learn, then forget, and send cold."""
-        tables = self.tables
+        tables = self._tables
         groups = self._groups(sweep, sweep.closing)
-        deadlines = forgetting.deadlines(tables, groups, self.labels.post_slots(), sweep.horizon)
+        deadlines = forgetting.deadlines(tables, groups, self._labels.post_slots(), sweep.horizon)
         doomed = (deadlines < sweep.horizon) & (tables.posts.rows["key"] != NO_KEY)
         doomed[sweep.crowded_posts[~groups.closed[sweep.crowded_posts]]] = True
         self.learn(sweep, fitted, np.flatnonzero(doomed & ~groups.closed).astype(np.int32))
         open_posts = len(tables.posts) - np.count_nonzero(groups.closed | doomed)
 
-        self.labels.note_found()
+        self._labels.note_found()
         forgotten, lost_texts, unmatchable = self._forget(doomed, sweep)
-        matchable.review(self.clusterer, tables, unmatchable)
+        matchable.review(self._clusterer, tables, unmatchable)
         cooling = groups.closed & ~doomed
         more_to_cool = False
         if sweep.room is not None or np.count_nonzero(cooling) >= FEWEST_TO_COOL:
@@ -116,44 +114,48 @@ class Sweeper:
         self._forget_edits(sweep.horizon)
         records.forget_faint_records(tables, sweep.now)
         if doomed.any() or len(follows):
-            forgetting.drop(tables, self.names, self.samples.first_texts, doomed, follows)
-            forgetting.tidy(tables, self.names, self.samples.first_texts, thorough=sweep.room is not None)
-        self.labels.drop_stale(sweep.now, sweep.horizon)
+            forgetting.drop(tables, self._names, self._samples.first_texts, doomed, follows)
+            forgetting.tidy(tables, self._names, self._samples.first_texts, thorough=sweep.room is not None)
+        if sweep.room is not None:
+            matchable.trim(self._clusterer, tables, sweep.room)
+            self._names.close()
+            self._samples.first_texts.close()
+        self._labels.drop_stale(sweep.now, sweep.horizon)
         return Swept(forgotten, lost_texts, int(open_posts) + len(tables.follows), more_to_cool)
 
     def cool_more(self, start: int) -> bool:
         """Go on where a sweep left off. Returns whether there is still more."""
-        tables = self.tables
+        tables = self._tables
         groups = forgetting.find_groups(tables, start, np.zeros(len(tables.assertions.rows), np.bool_))
         gone = np.zeros(len(groups.closed), np.bool_)
-        self.labels.note_found()
+        self._labels.note_found()
         more = self._cool(groups, groups.closed & (groups.latest > NO_TIME), gone)
-        forgetting.drop(tables, self.names, self.samples.first_texts, gone, _NO_SLOTS)
-        forgetting.tidy(tables, self.names, self.samples.first_texts, thorough=False)
+        forgetting.drop(tables, self._names, self._samples.first_texts, gone, _NO_SLOTS)
+        forgetting.tidy(tables, self._names, self._samples.first_texts, thorough=False)
         return more
 
     def _cool(self, groups: Groups, cooling: Flags, gone: Flags) -> bool:
         """Archive as many as one commit should take, and mark them as `gone`. Returns whether any are left."""
         posts = np.flatnonzero(cooling)
-        most = max(_FEWEST_AT_ONCE, len(self.tables.posts) // _SHARE_AT_ONCE)
+        most = max(_FEWEST_AT_ONCE, len(self._tables.posts) // _SHARE_AT_ONCE)
         posts = posts[np.lexsort((groups.leaders[posts], groups.latest[posts]))]
         leaders = groups.leaders[posts]
         starts = np.flatnonzero(np.diff(leaders, prepend=NO_KEY))
         chosen = posts[: starts[starts >= most].min(initial=len(posts))]
-        self.archive.add(self._bundles(chosen, leaders[: len(chosen)], groups.latest))
+        self._archive.add(self._bundles(chosen, leaders[: len(chosen)], groups.latest))
         gone[chosen] = True
         return len(chosen) < len(posts)
 
     def _groups(self, sweep: Sweep, closing_now: Flags) -> Groups:
-        forgetting.stamp(self.tables.posts, sweep.now)
-        forgetting.stamp(self.tables.follows, sweep.now)
-        return forgetting.find_groups(self.tables, sweep.span.start, closing_now)
+        forgetting.stamp(self._tables.posts, sweep.now)
+        forgetting.stamp(self._tables.follows, sweep.now)
+        return forgetting.find_groups(self._tables, sweep.span.start, closing_now)
 
     def _cut(self, sweep: Sweep, room: int, expired: Flags) -> None:
         """Take the oldest posts out of the window, unless closing what has expired makes room enough."""
-        tables = self.tables
+        tables = self._tables
         groups, owners = self._groups(sweep, expired[:-1]), tables.placements["assertion"]
-        times = forgetting.deadlines(tables, groups, self.labels.post_slots(), NEVER)
+        times = forgetting.deadlines(tables, groups, self._labels.post_slots(), NEVER)
         sweep.crowded_posts, sweep.crowded_follows = forgetting.oldest_open(tables, groups, times, room)
         posts, crowded = tables.posts.rows, sweep.crowded_posts
         live = closing.uncut(tables) & (posts["time"] >= sweep.span.start) & (owners != NONE)
@@ -169,7 +171,7 @@ class Sweeper:
 
     def _forget(self, doomed: Flags, sweep: Sweep) -> tuple[list[int], list[tuple[int, list[Sample]]], Keys]:
         """All that goes with these posts, and with the cold groups that are too old, but the rows themselves."""
-        tables, rows = self.tables, self.tables.assertions.rows
+        tables, rows = self._tables, self._tables.assertions.rows
         leaving = forgetting.assertions_without(tables, doomed)
         sampled = np.flatnonzero(doomed & (tables.placements["manner"] & SAMPLED != 0))
         sampled = sampled[~np.isin(tables.placements["assertion"][sampled], leaving)]
@@ -179,39 +181,39 @@ class Sweeper:
         )
         lost_texts = [
             (key, [sample for sample in samples if sample.key in keys])
-            for key, samples in zip(rows["key"][owners].tolist(), self.samples.of(owners), strict=True)
+            for key, samples in zip(rows["key"][owners].tolist(), self._samples.of(owners), strict=True)
         ]
-        self.samples.apply(revise(tables, muted=sampled).texts)
+        self._samples.apply(revise(tables, muted=sampled).texts)
 
         forgotten, unmatchable = [], []
         for posts, assertions in self._forgotten_rows(tables.posts.rows["key"][doomed], rows[leaving], sweep):
-            self.labels.note_forgotten(posts, assertions["key"])
-            unmatchable.append(assertions["key"][self.clusterer.knows(assertions["key"])])
+            self._labels.note_forgotten(posts, assertions["key"])
+            unmatchable.append(assertions["key"][self._clusterer.knows(assertions["key"])])
             listed = assertions["key"][assertions["listed"]].tolist()
-            lost_texts += zip(listed, map(_first_supporter, self.samples.take_lists(listed)), strict=True)
+            lost_texts += zip(listed, map(_first_supporter, self._samples.take_lists(listed)), strict=True)
             forgotten += listed
         return forgotten, lost_texts, np.concatenate(unmatchable)
 
     def _forget_edits(self, horizon: int) -> None:
         """Not while a version is remembered, since a delete finds the former ones through them."""
-        edits = self.tables.edits
+        edits = self._tables.edits
         old = edits.used()[edits.rows["time"][edits.used()] < horizon]
         if len(old):
             keys = version_keys(edits.rows["key"][old, None], np.arange(MOST_FORMERS + 1)).ravel()
-            held = (self.tables.posts.find(keys) != NONE) | self.archive.may_hold(keys)
+            held = (self._tables.posts.find(keys) != NONE) | self._archive.may_hold(keys)
             edits.drop(old[~held.reshape(len(old), -1).any(axis=1)])
 
     def _forgotten_rows(
         self, posts: Keys, assertions: NDArray[np.void], sweep: Sweep
     ) -> Iterator[tuple[Keys, NDArray[np.void]]]:
         yield posts, assertions
-        for bundle in self.archive.take_between(-NEVER, max(sweep.horizon, sweep.cold_horizon)):
+        for bundle in self._archive.take_between(-NEVER, max(sweep.horizon, sweep.cold_horizon)):
             sweep.forgotten_early += int(np.count_nonzero(bundle.posts["latest"] >= sweep.horizon))
             yield bundle.posts["key"], bundle.assertions
 
     def _bundles(self, posts: NDArray[np.intp], leaders: Keys, latest: NDArray[np.int64]) -> Iterator[Bundle]:
         """`posts` are whole groups, oldest first, and `leaders` name those."""
-        tables, keys = self.tables, self.tables.assertions.view.rows["key"]
+        tables, keys = self._tables, self._tables.assertions.view.rows["key"]
         owners = tables.placements["assertion"][posts]
         first_post = np.full(len(tables.assertions.rows) + 1, len(posts))  # As a position in `posts`.
         first_post[owners[::-1]] = np.arange(len(posts))[::-1]
@@ -224,7 +226,7 @@ class Sweeper:
         cuts = [*starts[np.unique(starts // _POSTS_IN_A_BUNDLE, return_index=True)[1]], len(posts)]
         for start, stop in pairwise(cuts):
             own = assertions[places.searchsorted(start) : places.searchsorted(stop)]
-            bundle = copy_out(tables, self.names, self.samples.first_texts, posts[start:stop], own)
+            bundle = copy_out(tables, self._names, self._samples.first_texts, posts[start:stop], own)
             bundle.posts["group"], bundle.posts["latest"] = (
                 leaders[start:stop],
                 latest[posts[start:stop]],

@@ -66,8 +66,8 @@ def test_the_oldest_cold_posts_go_before_redis_is_full(caplog, monkeypatch):
 
 def test_cold_posts_on_the_same_machine_are_forgotten_before_the_window_is_cut(tmp_path):
     events = tmp_path / "events.jsonl"
-    events.write_text("\n".join(map(json.dumps, stories(0, 8000, lambda n: n / 20, "a"))))
-    settings = {"state.memory": "385MB", "http.port": 0}
+    events.write_text("\n".join(map(json.dumps, stories(0, 8000, lambda n: n / 5, "a"))))
+    settings = {"state.memory": "360MB", "window.retention": "100d", "http.port": 0}
     done = streamtd("run", "--input", events, "--state-dir", tmp_path / "state", settings=settings)
     assert "were forgotten early" in done.stderr
     assert "expired early" not in done.stderr

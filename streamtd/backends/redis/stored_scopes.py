@@ -11,7 +11,7 @@ from streamtd.core.errors import UserError
 from streamtd.events.columns import DEFAULT_SCOPE
 from streamtd.pipeline.scope import LAZY_SECTIONS, Scope
 from streamtd.settings import Settings
-from streamtd.window.window import NAMES
+from streamtd.window.contents import NAMES
 
 
 class StoredScopes:
