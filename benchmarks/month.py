@@ -13,6 +13,7 @@ from benchmarks.tables import print_header, print_row
 from tests.harness.deployment import Deployment, Worker
 
 TRICKLE_SECONDS = 150
+COLUMNS = ("Day", "In the window", "Cold", "Process, MB", "Peak", "Allowed for", "Redis, MB", "µs an event")
 
 
 def main() -> None:
@@ -27,32 +28,20 @@ def main() -> None:
     settings = SHIPPED | ({"state.memory": arguments.memory} if arguments.memory else {})
     with services() as running, running.deployment(**settings) as deployment:
         worker, stream = deployment.start().ready(), Stream(arguments.data, arguments.rate, stated=0.3)
-        print_header(
-            *[
-                "Day",
-                "In the window",
-                "Cold",
-                "Process, MB",
-                "Its peak",
-                "Allowed for",
-                "Redis, MB",
-                "CPU, µs an event",
-            ]
-        )
+        print_header(*COLUMNS)
         for row in range(1, arguments.rows + 1):
             day = arguments.days * row / arguments.rows
             cpu, events = _cpu(worker), int(day * 86400 * arguments.rate) - stream.sent
             send(deployment, worker, stream, events)
-            figures = (
-                *(worker.metric("window_events"), worker.metric("cold_posts")),
-                *(
-                    worker.metric("process_resident_memory_bytes") / 1e6,
-                    worker.peak_megabytes() * 1.048576,
-                    worker.metric("memory_needed_bytes") / 1e6,
-                ),
-                *(running.redis.client.info()["used_memory"] / 1e6, (_cpu(worker) - cpu) / events * 1e6),
-            )
-            print_row(*[f"{day:.3g}", *(f"{figure:,.0f}" for figure in figures)])
+            posts = [worker.metric(name) for name in ("window_events", "cold_posts")]
+            sizes = [
+                worker.metric("process_resident_memory_bytes"),
+                worker.peak_megabytes() * 2**20,
+                worker.metric("memory_needed_bytes"),
+                running.redis.client.info()["used_memory"],
+            ]
+            figures = [*posts, *(size / 1e6 for size in sizes), (_cpu(worker) - cpu) / events * 1e6]
+            print_row(f"{day:.3g}", *(f"{figure:,.0f}" for figure in figures))
         early = [worker.metric(f"{fate}_early_total") for fate in ("expired", "forgotten")]
         print(f"\nExpired early: {early[0]:,.0f}. Forgotten early: {early[1]:,.0f}.")
         if arguments.trickle:
