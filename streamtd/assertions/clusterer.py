@@ -108,7 +108,11 @@ class Clusterer:
             self._claims.drop(slots)
             if len(self) < len(self._claims.rows) // 2:
                 self._compact()
-            self._adopt(self._signatures(self._claims.rows))
+            self._entries, claims = new_index(0), self._claims.rows
+            parts = np.array_split(
+                claims, len(claims) // 50_000 + 1
+            )  # Or their positions would take thrice the room.
+            self._adopt(np.concatenate([self._signatures(part).view(np.int64) for part in parts]).view(TOKEN))
 
     def changes(self) -> dict[str, Changes]:
         """What changed since the last call. Signatures are stored in the same pages as their claims."""

@@ -184,7 +184,7 @@ class Rounds:
         else:
             self._waiting_since.pop(name, None)
         if compare_later and not scope.is_sweeping:  # Its scores would come after its assertions have closed.
-            self._to_compare[name] = round_
+            self._to_compare[name] = round_.for_comparisons()
 
     def _compare(self, round_: Round) -> None:
         started = self._clock.monotonic()

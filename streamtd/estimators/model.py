@@ -57,8 +57,7 @@ class Evidence:
 
     @cached_property
     def past(self) -> Floats:
-        """`history`, which withdrawals may have rounded to just below zero."""
-        return np.zeros((self.shape[0], 2)) if self.history is None else np.maximum(self.history, 0.0)
+        return np.zeros((self.shape[0], 2)) if self.history is None else self.history
 
     def claims(self, unless: int = 0) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The source and the assertion of each supporting report that has none of the marks `unless`."""

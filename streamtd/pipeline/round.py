@@ -76,6 +76,13 @@ class Round:
         self._fit(self.settings.algorithm, self.evidence(self.settings.algorithm)[0])
         self.merges = self.find_merges()
 
+    def for_comparisons(self) -> "Round":
+        """Without what they don't read, as it may wait for long and a snapshot is large."""
+        snapshot = replace(self.snapshot, first_claim=np.zeros(0, np.int32))
+        if not any(ALGORITHMS[name].remembers for name in self.settings.algorithms[1:]):
+            snapshot = replace(snapshot, remembered=snapshot.window, history=np.zeros((0, 2)))
+        return Round(snapshot, self.settings, {}, rates_sources=False)
+
     def fit_comparisons(self) -> None:
         shared: dict[tuple[bool, ...], Evidence] = {}  # Working out D takes as long as a fit.
         for name in self.settings.algorithms[1:]:

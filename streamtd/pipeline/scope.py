@@ -170,6 +170,7 @@ class Scope:
             self._last_fit = None
         last = self._last_fit if kind == "interim" and not sweep else None
         algorithms = [ALGORITHMS[name] for name in estimation.algorithms]
+        self._last_fit = last  # A full round brings a new one, and the two need not be held together.
         with_influence = not last and any(each.needs_exposure or each.remembers for each in algorithms)
         if not sweep and len(adopted := self.ledger.unclaimed(only_adopted=True)):  # A rebuild has ended.
             self.ledger.claim(self.window.establish(adopted))

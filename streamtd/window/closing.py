@@ -49,7 +49,7 @@ def credit_supporters(tables: Tables, snapshot: Snapshot, masses: Masses, droppe
     rows, claims = tables.assertions.rows, snapshot.first_claim
     closed, masses = rows["closed"][snapshot.assertions], masses * (masses >= LEAST_MASS)
     rows["record"][snapshot.assertions[closed]] = masses[closed]
-    leaving = closed[snapshot.assertion]
+    leaving = closed.take(snapshot.assertion)
     if len(dropped):
         leaving |= np.isin(claims, dropped)
     entries = np.flatnonzero(leaving & (claims != NONE))
