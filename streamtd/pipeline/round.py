@@ -7,6 +7,7 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import NDArray
 
+from streamtd.core.errors import UserError
 from streamtd.estimators.catalogue import ALGORITHMS
 from streamtd.estimators.exposure import Exposure
 from streamtd.estimators.fitting import fit, without_rare_sources
@@ -29,10 +30,13 @@ class Round:
     warm_starts: dict[str, Result]
     find_merges: Callable[[], list[Merge]] = list
     rates_sources: bool = True
+    compares_expired: bool = True  # Some expired assertion has no `scores` from when it was active.
     results: dict[str, Result] = field(default_factory=dict)
     errors: dict[str, Exception] = field(default_factory=dict)  # Of the estimators that are only compared.
     merges: list[Merge] = field(default_factory=list)
     started: float = field(default_factory=perf_counter)
+    # Estimators of a kind share their evidence, since working out D takes as long as a fit.
+    _prepared: dict[tuple[bool, ...], Evidence] = field(default_factory=dict, init=False)
 
     @property
     def headline(self) -> Result:
@@ -73,7 +77,8 @@ class Round:
         return evidence, sources
 
     def fit_headline(self) -> None:
-        self._fit(self.settings.algorithm, self.evidence(self.settings.algorithm)[0])
+        self.results[self.settings.algorithm] = self._fit(self.settings.algorithm, with_expired=True)
+        self._prepared.clear()
         self.merges = self.find_merges()
 
     def for_comparisons(self) -> "Round":
@@ -81,22 +86,41 @@ class Round:
         snapshot = replace(self.snapshot, first_claim=np.zeros(0, np.int32))
         if not any(ALGORITHMS[name].remembers for name in self.settings.algorithms[1:]):
             snapshot = replace(snapshot, remembered=snapshot.window, history=np.zeros((0, 2)))
-        return Round(snapshot, self.settings, {}, rates_sources=False)
+        return Round(snapshot, self.settings, {}, rates_sources=False, compares_expired=self.compares_expired)
 
     def fit_comparisons(self) -> None:
-        shared: dict[tuple[bool, ...], Evidence] = {}  # Working out D takes as long as a fit.
         for name in self.settings.algorithms[1:]:
             try:
-                algorithm = ALGORITHMS[name]
-                wants = (algorithm.remembers, algorithm.drops_rare_sources, algorithm.needs_exposure)
-                shared[wants] = shared.get(wants) or self.evidence(name)[0]
-                self._fit(name, shared[wants])
+                self.results[name] = self._fit(name, self.compares_expired)
             except Exception as error:  # It is only a second opinion: the verdicts go out without it.
                 self.errors[name] = error
+        self._prepared.clear()
 
-    def _fit(self, name: str, evidence: Evidence) -> None:
-        if len(self.snapshot.assertions):
-            self.results[name] = fit(name, evidence, self.settings, self.warm_starts.get(name))
-        else:
-            state = self.warm_starts[name].state if name in self.warm_starts else {}
-            self.results[name] = Result(np.zeros(0), np.zeros(0), 0, True, name, state)
+    def _fit(self, name: str, with_expired: bool) -> Result:
+        """Under an estimator that sees only the window, expired assertions have no say in the active ones.
+
+        They get their own probabilities from a second fit, of all. Without `with_expired`, theirs are NaN.
+        """
+        active = self.snapshot.active
+        if ALGORITHMS[name].remembers or active.all() or not active.any():
+            return self._fit_on(name, only_active=False)
+        whole = self._fit_on(name, only_active=False) if with_expired else None
+        try:
+            in_window = self._fit_on(name, only_active=True)
+        except UserError:  # It needs labels, and those are all on expired ones.
+            if whole is None:
+                raise
+            return whole
+        probability = np.full(len(active), np.nan) if whole is None else whole.probability.copy()
+        probability[active] = in_window.probability
+        return replace(whole or in_window, probability=probability, state=in_window.state)
+
+    def _fit_on(self, name: str, only_active: bool) -> Result:
+        algorithm, start = ALGORITHMS[name], self.warm_starts.get(name)
+        if not len(self.snapshot.assertions):
+            return Result(np.zeros(0), np.zeros(0), 0, True, name, start.state if start else {})
+        wants = (only_active, algorithm.remembers, algorithm.drops_rare_sources, algorithm.needs_exposure)
+        if wants not in self._prepared:
+            round_ = replace(self, snapshot=self.snapshot.of_active()) if only_active else self
+            self._prepared[wants] = round_.evidence(name)[0]
+        return fit(name, self._prepared[wants], self.settings, start)

@@ -180,16 +180,16 @@ class Scope:
         if last:
             return InterimRound(snapshot, estimation, {}, rates_sources=False, last=last)
 
-        starts = self.warm_starts
-        if sweep or kind == "settling" or algorithms[0].remembers or estimation.algorithm not in starts:
-            starts.pop(estimation.algorithm, None)
-            starts |= {
-                name: start for name, start in self._learned.results.items() if name == estimation.algorithm
-            }
+        starts, headline = self.warm_starts, estimation.algorithm
+        recent = starts.pop(headline, None)
+        # Where a fit ends can depend on where it starts, so one that has to be repeatable starts from the last sweep.
+        repeatable = sweep or kind == "settling" or algorithms[0].remembers
+        if start := (None if repeatable else recent) or self._learned.results.get(headline):
+            starts[headline] = start
         rates_sources = not self.window.sliding or self.settings.kafka.topics.sources is not None
-        round_ = Round(
-            snapshot, estimation, starts, list if sweep else self._merge_finder(snapshot), rates_sources
-        )
+        unscored = self.ledger.lacks_compared_scores(snapshot.assertion_keys[~snapshot.active])
+        find_merges = list if sweep else self._merge_finder(snapshot)
+        round_ = Round(snapshot, estimation, starts, find_merges, rates_sources, compares_expired=unscored)
         self._sweep_round = round_ if sweep else None
         return round_
 

@@ -120,8 +120,18 @@ class Ledger:
         return self._records.unsaved()
 
     def note_scores(self, algorithm: str, keys: Keys, probability: NDArray[np.float64]) -> None:
+        """NaN leaves a score as it is."""
+        given = ~np.isnan(probability)
+        slots = self._slots(keys[given])
+        self._table.rows["latest"][slots, self._algorithms.index(algorithm)] = probability[given].round(
+            DECIMALS
+        )
+
+    def lacks_compared_scores(self, keys: Keys) -> bool:
+        if len(self._algorithms) == 1:
+            return False
         slots = self._slots(keys)
-        self._table.rows["latest"][slots, self._algorithms.index(algorithm)] = probability.round(DECIMALS)
+        return bool(np.isnan(self._table.rows["latest"][slots, 1:]).all(axis=1).any())
 
     def publish(self, scored: Scored, pace: Pace) -> Unpublished:
         self.note_scores(self._algorithms[0], scored.keys, scored.probability)

@@ -1,6 +1,6 @@
 """The matrices of some assertions at one moment, copied out so that a fit can run while posts keep arriving."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +48,25 @@ class Snapshot:
     source_labels: NDArray[np.float64] | None
     influence: tuple[NDArray[np.int32], NDArray[np.int32]] | None  # Followers and followees.
     words: tuple[NDArray[np.int32], NDArray[np.uint32]] | None  # Only labels travel by them.
+
+    def of_active(self) -> "Snapshot":
+        """Without the expired assertions, for the estimators that see only the window. Every source stays."""
+        kept, entries = self.active, self.active.take(self.assertion)
+        window = Reports(self.window.marks[entries], self.window.counts[kept])
+        return replace(
+            self,
+            assertions=self.assertions[kept],
+            assertion_keys=self.assertion_keys[kept],
+            source=self.source[entries],
+            assertion=(kept.cumsum(dtype=np.int32) - 1).take(self.assertion[entries]),
+            first_claim=self.first_claim[:0],
+            active=kept[kept],
+            window=window,
+            remembered=window,
+            claim=self.claim[kept],
+            labels=self.labels[kept],
+            words=None,
+        )
 
     def matrix(self, entries: NDArray[np.bool_]) -> sparse.csr_array:
         """Sources × assertions, with a one at the chosen entries."""

@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -78,3 +79,26 @@ def test_a_trail_stays_short_and_keeps_both_ends():
         points = trail.extend(points, time, 0.5, time)
     times = [point.time for point in trail.points(points)]
     assert (len(times) <= 64, times[0], times[-1], times == sorted(times)) == (True, 0, 999, True)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"estimation__algorithm": "pem-multif"}, {"estimation__compare": "pem-multif"}]
+)
+def test_under_the_papers_estimators_what_has_expired_has_no_say_in_the_window(settings):
+    def claims(name, hours, seed):
+        chance = random.Random(seed)
+        pairs = [
+            (source, claim)
+            for source in range(12)
+            for claim in range(8)
+            if chance.random() < 0.3 + claim / 20
+        ]
+        return [post(f"{name}{s}.{c}", f"u{s}", hours, assertion=f"{name}{c}") for s, c in pairs]
+
+    def scores(events, status):
+        verdicts = Stream(**settings).add(events).verdicts()
+        return [verdict["scores"]["pem-multif"] for verdict in verdicts if verdict["status"] == status]
+
+    old, new = claims("old", 0, 1), claims("new", 30, 2)
+    assert scores(old + new, "active") == pytest.approx(scores(new, "active"), abs=1e-4)
+    assert len(scores(old + new, "expired")) >= 7
