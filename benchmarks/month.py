@@ -12,7 +12,7 @@ from benchmarks.services import SHIPPED, services
 from benchmarks.tables import print_header, print_row
 from tests.harness.deployment import Deployment, Worker
 
-TRICKLE_SECONDS = 150
+TRICKLE_SECONDS = 340  # Long enough for a full round among ten million posts.
 COLUMNS = ("Day", "In the window", "Cold", "Process, MB", "Peak", "Allowed for", "Redis, MB", "µs an event")
 
 
@@ -55,8 +55,10 @@ def main() -> None:
 
 
 def _trickle(deployment: Deployment, worker: Worker, stream: Stream) -> float:
-    time.sleep(45)  # For the compared estimators to finish with the catch-up.
     (records,) = stream.take(TRICKLE_SECONDS)
+    process = psutil.Process(worker.process.pid)
+    while process.cpu_percent(2) > 25:  # The compared estimators are still busy with the catch-up.
+        pass
     cpu, began = _cpu(worker), time.monotonic()
     for number, record in enumerate(records, 1):
         deployment.send([record], number % 6)

@@ -142,10 +142,10 @@ class Rounds:
         scope = self._scopes.modify(name)
         if scope.changed and len(scope.settings.estimation.algorithms) > 1:
             self._uncompared.add(name)
-        compare = kind != "interim" and name in self._uncompared
+        if compare := name in self._uncompared and self._cadences[name].take_comparison(scope, kind):
+            self._uncompared.discard(name)
         if kind != "interim":
             self._new_scores.discard(name)
-            self._uncompared.discard(name)
         round_ = scope.begin_round(kind)
         self._cadences[name].note_round(scope, kind, self._clock.monotonic())
         trains = any(ALGORITHMS[algorithm].needs_labels for algorithm in round_.settings.compare)

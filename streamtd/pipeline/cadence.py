@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 from streamtd.pipeline.scope import RoundKind, Scope
 
-ROWS_PER_SECOND = 150_000  # Of a scope's open rows, for each second between its full rounds.
-_URGENCY = 5  # So many times sooner, if a verdict is waiting for one.
-_GROWTH = 1.02  # And at once, if the scope has grown by this factor.
+ROWS_PER_SECOND = 30_000  # Of a scope's open rows, for each second between its full rounds.
+_GROWTH = 0.1  # One comes sooner if the scope has grown by this share.
+_URGENCY = 5  # Both take so many times less if a verdict is waiting for one.
+_FEW_ROWS = 200_000  # Up to here, compared estimators run with every full round.
+_COMPARED_AFTER = (
+    0.01  # Beyond, they wait until so many events have come for each row, or the scope is quiet.
+)
 _QUIET_SECONDS = 3  # Without an event, before a scope is settled.
 
 
@@ -18,6 +22,7 @@ class Cadence:
     _last_event: float = float("-inf")
     _last_full: float = float("-inf")
     _rows: int = 0
+    _events_compared: int = 0
 
     def note_event(self, now: float) -> None:
         self._last_event = now
@@ -26,15 +31,24 @@ class Cadence:
         if kind != "interim":
             self._last_full, self._rows = now, scope.window.open_rows
 
+    def take_comparison(self, scope: Scope, kind: RoundKind) -> bool:
+        """Whether the compared estimators should follow this round. They cost several times as much."""
+        rows, events = scope.window.open_rows, scope.pacing.events
+        worthwhile = (
+            kind == "settling"
+            or rows <= _FEW_ROWS
+            or events - self._events_compared >= _COMPARED_AFTER * rows
+        )
+        if worthwhile and kind != "interim":
+            self._events_compared = events
+        return worthwhile and kind != "interim"
+
     def next_round(self, scope: Scope, now: float, has_new_scores: bool = False) -> RoundKind | None:
         rows, waited = scope.window.open_rows, now - self._last_full + self.step / 2
-        gap = rows / ROWS_PER_SECOND / (_URGENCY if scope.wants_full_round else 1)
+        urgency = _URGENCY if scope.wants_full_round else 1
+        gap, grown = rows / ROWS_PER_SECOND / urgency, rows >= (1 + _GROWTH / urgency) * self._rows
         if scope.needs_round:
-            return (
-                "interim"
-                if scope.can_run_interim and waited < gap and rows < _GROWTH * self._rows
-                else "full"
-            )
+            return "interim" if scope.can_run_interim and waited < gap and not grown else "full"
         if waited < gap or (scope.settled and not has_new_scores):
             return None
         if now - self._last_event >= max(_QUIET_SECONDS, 2 * self.step):
