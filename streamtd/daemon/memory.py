@@ -12,7 +12,7 @@ from streamtd.pipeline.scope import Scope, Shortage
 from streamtd.settings import Settings
 
 DEFAULT_SHARE = 0.75  # Of the container's or the machine's memory.
-_PEAK = 1.8  # A sweep or a fit takes the process to this many times what its scopes hold.
+_PEAK = 2.3  # A sweep or a fit takes the process to this many times what its scopes hold.
 # Catching up, verdicts on their way out take this many times as much again, up to a most.
 _IN_FLIGHT, _MOST_IN_FLIGHT = 5, 450 << 20
 _PROGRAM = 220 << 20  # With its loops loaded.

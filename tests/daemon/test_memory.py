@@ -11,7 +11,7 @@ from tests.harness.cluster import Cluster
 from tests.harness.deployment import streamtd
 from tests.harness.posts import post, story
 
-ROOM = 45_000_000
+ROOM = 48_000_000
 
 
 def stories(first, count, hours, scope):
