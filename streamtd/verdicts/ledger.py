@@ -31,6 +31,7 @@ Flags = NDArray[np.bool_]
 
 VERDICTS, TRAILS = LAZY_SECTIONS = ("verdicts", "trails")
 DECIMALS = 6
+_PARSED_AT_ONCE = 2000  # Records. Parsed, each takes several times its size.
 _COUNT_NAMES = ("sources", "independent_sources", "disputing_sources", "hedging_sources")
 
 
@@ -110,10 +111,10 @@ class Ledger:
         return flips
 
     def last_published(self, keys: Sequence[int]) -> list[dict[str, Any] | None]:
-        return [orjson.loads(record) if record else None for record in self._records.get(keys)]
+        return list(self._parsed(keys))
 
     def published_texts(self, keys: Sequence[int]) -> list[str]:
-        return [str(record.get("text", "")) if record else "" for record in self.last_published(keys)]
+        return [str(record.get("text", "")) if record else "" for record in self._parsed(keys)]
 
     def unsaved_records(self) -> Iterator[bytes]:
         """For a scope that is never stored: the last record of every assertion."""
@@ -197,13 +198,18 @@ class Ledger:
 
     def release(self) -> None:
         """Let them out, except those whose text has been withdrawn meanwhile. Then drop what is forgotten."""
-        records = [orjson.loads(self._deferred.pop(number)) for number in sorted(self._deferred)]
-        texts = self.published_texts([parse_assertion_id(record["assertion_id"])[1] for record in records])
-        self._updates += [
-            Update.of(record)
-            for record, text in zip(records, texts, strict=True)
-            if record.get("text", "") in ("", text)
-        ]
+        numbers = sorted(self._deferred)
+        for start in range(0, len(numbers), _PARSED_AT_ONCE):
+            lines = [self._deferred.pop(number) for number in numbers[start : start + _PARSED_AT_ONCE]]
+            records = list(map(orjson.loads, lines))
+            texts = self.published_texts(
+                [parse_assertion_id(record["assertion_id"])[1] for record in records]
+            )
+            self._updates += [
+                Update(record["assertion_id"], record["revision"], record["status"], line)
+                for line, record, text in zip(lines, records, texts, strict=True)
+                if record.get("text", "") in ("", text)
+            ]
         self.deferring = False
 
         gone = self.unclaimed()
@@ -266,6 +272,11 @@ class Ledger:
         revisions = sections.pop("revisions")
         self._floor, self.deferring = int(revisions["floor"]), "deferring" in revisions
 
+    def _parsed(self, keys: Sequence[int]) -> Iterator[dict[str, Any] | None]:
+        for start in range(0, len(keys), _PARSED_AT_ONCE):
+            for record in self._records.get(keys[start : start + _PARSED_AT_ONCE]):
+                yield orjson.loads(record) if record else None
+
     def _slots(self, keys: Keys) -> Slots:
         """Rows that the process lacks are filled in from the store."""
         missing = keys[self._table.find(keys) == NONE]
@@ -273,7 +284,7 @@ class Ledger:
         rows = self._table.rows
         rows["published"][new] = rows["latest"][new] = np.nan
         rows["revision"][new] = self._floor
-        for slot, record in zip(new.tolist(), self.last_published(missing.tolist()), strict=True):
+        for slot, record in zip(new.tolist(), self._parsed(missing.tolist()), strict=True):
             if record:
                 self._fill_in(rows[slot], record)
         return self._table.find(keys)
