@@ -110,12 +110,12 @@ class Rounds:
             round_.warm_starts = self._scopes[name].warm_starts
             self._comparing[name] = (round_, self._executors.comparisons.submit(self._compare, round_))
 
-    def score_now(self, name: str, final: bool = False) -> None:
+    def score_now(self, name: str, kind: RoundKind = "full") -> None:
         """A whole round before returning, after any that is under way."""
         if name in self._running:
             self._finish(name)
-        self._start(name, "settling" if final else "full", here=True)
-        self._finish(name, final)
+        self._start(name, kind, here=True)
+        self._finish(name)
 
     def sweep_due(self, name: str) -> None:
         """A drained partition has moved its watermark, which may call for a sweep."""
@@ -124,7 +124,7 @@ class Rounds:
     def settle(self) -> None:
         """Score all that is waiting."""
         for name in sorted({*self._running, *self._new_scores, *self._scopes.unsettled()}):
-            self.score_now(name, final=True)
+            self.score_now(name, "settling")
 
     def take_finished(self) -> Finished:
         finished, self._finished = self._finished, Finished([], [])
@@ -161,7 +161,7 @@ class Rounds:
             round_, kind, future, self._arrivals.pop(name, []), compare and not quick
         )
 
-    def _finish(self, name: str, final: bool = False) -> None:
+    def _finish(self, name: str) -> None:
         round_, kind, future, arrivals, compare_later = self._running.pop(name)
         scope = self._scopes.modify(name)
         if error := future.exception():
@@ -174,7 +174,7 @@ class Rounds:
             return
         self._failing.discard(name)
         self._take_scores(name, round_)
-        scope.finish_round(round_, "final" if final else "settled" if kind == "settling" else "live")
+        scope.finish_round(round_, "settled" if kind == "settling" else "live")
         self._scopes.note_round(round_)
         self._finished.arrivals.extend(arrivals)
         if scope.settings.kafka.topics.sources and kind != "interim":
