@@ -1,13 +1,15 @@
 """Keeping a scorer within `state.memory`, over all its scopes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from functools import partial
+from typing import NamedTuple
 
 from streamtd.backends import machine
 from streamtd.backends.store import MemoryUse, Store, StoreError
 from streamtd.core.errors import UserError
 from streamtd.daemon.metrics import Metrics
+from streamtd.daemon.owned_scopes import OwnedScopes
 from streamtd.pipeline.scope import Scope, Shortage
 from streamtd.settings import Settings
 
@@ -26,15 +28,12 @@ _CHURN = 4 << 20  # Once the scopes have grown or shrunk by this much, free memo
 _FEWEST_ROWS = 1000  # A window is not cut below this.
 
 
-class Owner(Protocol):
-    """Whatever holds scopes, and can run their rounds."""
+class Owner(NamedTuple):
+    scopes: OwnedScopes
+    score: Callable[[str], None]  # Runs one whole round of the scope with that name.
 
-    @property
-    def scope_bytes(self) -> dict[str, int]: ...
-
-    def scope(self, name: str) -> Scope: ...
-
-    def shed(self, name: str, shortage: Shortage) -> None: ...
+    def shed(self, name: str, shortage: Shortage) -> None:
+        self.scopes.modify(name).shed(partial(self.score, name), shortage)
 
 
 class _Held(NamedTuple):
@@ -69,7 +68,7 @@ class MemoryGuard:
     def relieve(self, owners: Sequence[Owner]) -> bool:
         """Take the mildest step that there is, if one is needed. If so, commit before calling again."""
         used, limit = self._store_memory()
-        held = sum(sum(owner.scope_bytes.values()) for owner in owners)
+        held = sum(sum(owner.scopes.bytes_by_scope.values()) for owner in owners)
         needed = (
             _PEAK * held + min(_IN_FLIGHT * held, _MOST_IN_FLIGHT) + _STORE_PEAK * used * self._shares_room
         )
@@ -81,8 +80,10 @@ class MemoryGuard:
         store_is_full = used > _STORE_SHARE * limit > 0
         if needed <= self._room and not store_is_full:
             return False
-        scopes = [_Held(owner, owner.scope(name)) for owner in owners for name in owner.scope_bytes]
-        scopes.sort(key=lambda each: -each.owner.scope_bytes[each.scope.name])
+        scopes = [
+            _Held(owner, owner.scopes[name]) for owner in owners for name in owner.scopes.bytes_by_scope
+        ]
+        scopes.sort(key=lambda each: -each.owner.scopes.bytes_by_scope[each.scope.name])
         if needed <= self._room:
             return self._forget_cold(scopes, limit, "Redis's maxmemory")
         # Until a tenth is free, so that the next step is not due at once.

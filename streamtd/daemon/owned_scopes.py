@@ -68,7 +68,7 @@ class OwnedScopes:
     def load(self, store: PartitionStore) -> None:
         assert self._fetch is not None
         for name, sections in store.scopes().items():
-            self._scopes[name] = self._toolkit.new_scope(name, fetch=partial(self._fetch, name))
+            self._scopes[name] = self._new_scope(name)
             self._scopes[name].restore(store.load(name, set(sections) - LAZY_SECTIONS))
             if self._scopes[name].apply_settings():
                 self.modify(name)
@@ -83,9 +83,7 @@ class OwnedScopes:
     def modify(self, name: str) -> Scope:
         """The scope, which is about to change."""
         if name not in self._scopes:
-            self._scopes[name] = self._toolkit.new_scope(
-                name, fetch=self._fetch and partial(self._fetch, name)
-            )
+            self._scopes[name] = self._new_scope(name)
         self._uncommitted.add(name)
         self._may_need_round[name] = None
         self._may_heed_drained.add(name)
@@ -178,6 +176,9 @@ class OwnedScopes:
     def report_sent(self, updates: list[Update]) -> None:
         for status, count in Counter(update.status for update in updates).items():
             self._metrics.published.labels(status).inc(count)
+
+    def _new_scope(self, name: str) -> Scope:
+        return self._toolkit.new_scope(name, fetch=self._fetch and partial(self._fetch, name))
 
     def _measure(self, scope: Scope) -> None:
         self._waiting_labels.measure(scope)

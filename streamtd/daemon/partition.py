@@ -14,6 +14,7 @@ from streamtd.backends.broker.topics import TopicPartition, partition_of
 from streamtd.backends.store import Checkpoint, Store, StoreError, layout_for
 from streamtd.daemon.context import Context
 from streamtd.daemon.executors import Executors
+from streamtd.daemon.memory import Owner
 from streamtd.daemon.outbox import Outbox, Sent
 from streamtd.daemon.outbox_publisher import OutboxPublisher
 from streamtd.daemon.owned_scopes import OwnedScopes
@@ -21,7 +22,6 @@ from streamtd.daemon.recovery import last_published, standing_labels
 from streamtd.daemon.resuming import repartitioned, resume_point
 from streamtd.daemon.rounds import Rounds
 from streamtd.events.ids import parse_assertion_id
-from streamtd.pipeline.scope import Scope, Shortage
 from streamtd.window.batch import Batch, Drained, unpack
 from streamtd.window.labels import Refusal
 
@@ -65,14 +65,8 @@ class Partition:
         return self.position < self._rebuild_until
 
     @property
-    def scope_bytes(self) -> dict[str, int]:
-        return self._scopes.bytes_by_scope
-
-    def scope(self, name: str) -> Scope:
-        return self._scopes[name]
-
-    def shed(self, name: str, shortage: Shortage) -> None:
-        self._scopes.modify(name).shed(partial(self._rounds.score_now, name), shortage)
+    def owner(self) -> Owner:
+        return Owner(self._scopes, self._rounds.score_now)
 
     def open(self, member: Member) -> None:
         """Shut out any earlier owner, then take up from the last commit. Also the way back from any error."""
@@ -88,9 +82,10 @@ class Partition:
         stored, untouched = self._with_store(self._state.claim)
         # An owner that was shut out of Kafka can still commit once to a Redis that has gone back to its time.
         forked = stored.sequence == sent.sequence and stored.position != committed_offset
-        if forked or stored.sequence < sent.sequence or not (untouched and self._in_step_with_store):
+        lost_commits = forked or stored.sequence < sent.sequence
+        if lost_commits or not (untouched and self._in_step_with_store):
             self._in_step_with_store = False
-            self._restore(member, stored, sent, forked)
+            self._restore(member, stored, sent, lost_commits)
             self._in_step_with_store = True
         self._sequence = max(stored.sequence, sent.sequence)
         if not forked and (start := sent.first_unsent(stored.sequence)) is not None:
@@ -208,7 +203,7 @@ class Partition:
         self._reset()
         self._scopes.load(self._state)
 
-    def _restore(self, member: Member, stored: Checkpoint, sent: Sent, forked: bool) -> None:
+    def _restore(self, member: Member, stored: Checkpoint, sent: Sent, lost_commits: bool) -> None:
         context = self._context
         with context.health.waiting_for("kafka"):
             resume = resume_point(
@@ -224,13 +219,11 @@ class Partition:
             context.metrics.records_missed.inc(resume.missed)
         self.position = resume.offset
         self._with_store(self._load)
-        if (
-            forked or stored.sequence < sent.sequence
-        ):  # Whether they went out, only the output topic can tell.
+        if lost_commits:  # Whether they went out, only the output topic can tell.
             for update in Outbox.unpack(stored.outbox).updates:
                 self._scopes.modify(parse_assertion_id(update.assertion_id)[0]).take_back(update)
         log_is_whole = not resume.gap
-        if forked or stored.sequence < sent.sequence or not stored.sequence:
+        if lost_commits or not stored.sequence:
             # Verdicts of which neither Redis nor the group has heard came from a log that is gone.
             published = self._prepare_rebuild()
             log_is_whole &= bool(sent.sequence or not published)

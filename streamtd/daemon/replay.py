@@ -16,14 +16,14 @@ from streamtd.backends.toolkit import Toolkit
 from streamtd.core.errors import UserError
 from streamtd.daemon.bookmark import Bookmark
 from streamtd.daemon.health import Health
-from streamtd.daemon.memory import MemoryGuard
+from streamtd.daemon.memory import MemoryGuard, Owner
 from streamtd.daemon.metrics import Metrics
 from streamtd.daemon.outbox import Outbox
 from streamtd.daemon.owned_scopes import Delta, OwnedScopes
 from streamtd.daemon.waiting_labels import warn_of_waiting_labels
 from streamtd.events.labels import Label
 from streamtd.pipeline.cadence import Cadence
-from streamtd.pipeline.scope import RoundKind, Scope, Shortage
+from streamtd.pipeline.scope import RoundKind
 from streamtd.verdicts.ledger import Pace
 from streamtd.verdicts.model import Update
 from streamtd.window.batch import Batch
@@ -92,16 +92,6 @@ class Replay:
             self._commit()
         self._files.finish()
 
-    @property
-    def scope_bytes(self) -> dict[str, int]:
-        return self._scopes.bytes_by_scope
-
-    def scope(self, name: str) -> Scope:
-        return self._scopes[name]
-
-    def shed(self, name: str, shortage: Shortage) -> None:
-        self._scopes.modify(name).shed(partial(self._score, name, "replay"), shortage)
-
     def log_summary(self) -> None:
         for scope in self._scopes:
             warn_of_waiting_labels(scope)
@@ -117,7 +107,7 @@ class Replay:
                 last_live_round = self._clock.monotonic()
             if self._scopes.has_changes and self._clock.monotonic() >= self._next_commit:
                 self._commit()
-                while self._memory.relieve([self]):
+                while self._memory.relieve([Owner(self._scopes, partial(self._score, pace="replay"))]):
                     self._commit()
             elif not chunk and self._clock.monotonic() >= self._next_commit + _IDLE_SECONDS:
                 self._next_commit = self._clock.monotonic()

@@ -119,7 +119,7 @@ class Scorer:
         self._next_memory_check = self._clock.monotonic() + _MEMORY_SECONDS
         opened = {key: partition for key, partition in self._partitions.items() if partition.is_open}
         try:
-            relieved = self._memory.relieve(list(opened.values()))
+            relieved = self._memory.relieve([partition.owner for partition in opened.values()])
         except FencedError:
             relieved = False
             for partition in opened.values():
