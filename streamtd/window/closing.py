@@ -28,9 +28,10 @@ def latest_times(tables: Tables, counting: bool) -> NDArray[np.int64]:
     return latest
 
 
-def uncut(tables: Tables) -> NDArray[np.bool_]:
-    """The posts that are in the window if their time is."""
-    return np.asarray(tables.posts.rows["flags"] & (COUNTS | CUT) == COUNTS)
+def in_window(tables: Tables, start: int) -> NDArray[np.bool_]:
+    """The posts that count, are placed, and have not left the window that begins at `start`."""
+    posts, placed = tables.posts.rows, tables.placements["assertion"] != NONE
+    return np.asarray((posts["flags"] & (COUNTS | CUT) == COUNTS) & placed & (posts["time"] >= start))
 
 
 def open_assertions(tables: Tables) -> NDArray[np.bool_]:

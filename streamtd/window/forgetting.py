@@ -13,7 +13,7 @@ from streamtd.core.table import NONE, Slots, Table, renumbering
 from streamtd.events.columns import NO_TIME
 from streamtd.window.closing import latest_times
 from streamtd.window.indexes import rebuild
-from streamtd.window.layout import SAMPLED, Tables, unpair_all
+from streamtd.window.layout import SAMPLED, Tables, pair_all, unpair_all
 
 # An assertion's earliest posts are the ones that later reactions name, and hold most of its evidence.
 # They stay for as long as the assertion does.
@@ -158,7 +158,7 @@ def tidy(tables: Tables, names: LazyColumn, first_texts: LazyColumn, thorough: b
         _renumber(tables.posts, tables.placements["via"], numbers)
         slots = tables.follows.used()
         followers, followees = (numbers[side] for side in unpair_all(tables.follows.rows["key"][slots]))
-        tables.follows.rekey(slots, (followers.astype(np.int64) + 1) << 32 | followees)
+        tables.follows.rekey(slots, pair_all(followers.astype(np.int64), followees))
     rebuild(tables)
 
 

@@ -156,9 +156,8 @@ class Tables:
         return self.views()
 
 
-@inner
-def pair(first: int, second: int) -> int:
-    """Two slots as one key, which is never zero."""
+def pair_all(first: Any, second: Any) -> Any:
+    """Two slots as one key, which is never zero. Of arrays too, if `first` has 64 bits."""
     return ((first + 1) << 32) | second
 
 
@@ -171,4 +170,4 @@ def version_keys(post: Any, version: Any) -> Any:
     return post ^ ((version & 0xFFFFFFFF) * 0x4F6CDD1D) ^ ((version >> 32) << 52)
 
 
-unpair, version_key = inner(unpair_all), inner(version_keys)
+pair, unpair, version_key = inner(pair_all), inner(unpair_all), inner(version_keys)

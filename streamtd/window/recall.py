@@ -37,8 +37,6 @@ class Recall:
 
     def for_events(self, events: Rows, fresh: tuple[int, int]) -> None:
         """A post dated within `fresh` can't be cold yet, which spares most events a look-up."""
-        if not self.archive.posts:
-            return
         kinds, ids, times = events["kind"], events["id"], events["time"]
         old = (kinds < DELETE) & ((times < fresh[0]) | (times > fresh[1]) | (events["edited"] != 0))
         targets = events["flags"] * (kinds == LABEL)

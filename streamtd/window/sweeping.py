@@ -158,7 +158,7 @@ class Sweeper:
         times = forgetting.deadlines(tables, groups, self._labels.post_slots(), NEVER)
         sweep.crowded_posts, sweep.crowded_follows = forgetting.oldest_open(tables, groups, times, room)
         posts, crowded = tables.posts.rows, sweep.crowded_posts
-        live = closing.uncut(tables) & (posts["time"] >= sweep.span.start) & (owners != NONE)
+        live = closing.in_window(tables, sweep.span.start)
         early = crowded[live[crowded]]
         posts["flags"][crowded] |= CUT
         tables.posts.touch(crowded)

@@ -29,7 +29,7 @@ from streamtd.window.schedule import Schedule
 from streamtd.window.selection import Choice, Judged, Selector
 from streamtd.window.settings import WindowSettings
 from streamtd.window.snapshot import Snapshot
-from streamtd.window.sweeping import Sweep, Sweeper, Swept
+from streamtd.window.sweeping import Fitted, Sweep, Sweeper, Swept
 
 _ENDLESS = 2**61  # A length that nothing falls out of, and that can still be taken from NO_TIME.
 
@@ -258,7 +258,7 @@ class Window:
         )
         return Sweep(span, max(time, self._learned_at, 1), horizon, early, room)
 
-    def end_sweep(self, sweep: Sweep, fitted: tuple[Snapshot, Masses] | None) -> Swept:
+    def end_sweep(self, sweep: Sweep, fitted: Fitted | None) -> Swept:
         """Once a round has been begun for it. If its fit failed, no record changes."""
         self._schedule.note_sweep(sweep.span.start + self.length, self.length)
         self._plan()
@@ -318,10 +318,7 @@ class Window:
         self._schedule.plan(self.clock.watermark, self.length, self._retention)
 
     def _live_posts(self) -> NDArray[np.bool_]:
-        placed = self._tables.placements["assertion"] != NONE
-        return np.asarray(
-            closing.uncut(self._tables) & placed & (self._tables.posts.rows["time"] >= self._span.start)
-        )
+        return closing.in_window(self._tables, self._span.start)
 
     def _recall_for(self, events: Rows) -> None:
         if self._contents.archive.posts:
