@@ -33,15 +33,17 @@ class Cadence:
 
     def take_comparison(self, scope: Scope, kind: RoundKind) -> bool:
         """Whether the compared estimators should follow this round. They cost several times as much."""
+        if kind == "interim":
+            return False
         rows, events = scope.window.open_rows, scope.pacing.events
         worthwhile = (
             kind == "settling"
             or rows <= _FEW_ROWS
             or events - self._events_compared >= _COMPARED_AFTER * rows
         )
-        if worthwhile and kind != "interim":
+        if worthwhile:
             self._events_compared = events
-        return worthwhile and kind != "interim"
+        return worthwhile
 
     def next_round(self, scope: Scope, now: float, has_new_scores: bool = False) -> RoundKind | None:
         rows, waited = scope.window.open_rows, now - self._last_full + self.step / 2

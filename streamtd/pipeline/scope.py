@@ -18,7 +18,7 @@ from streamtd.core.lazy import Fetch
 from streamtd.core.table import Changes, Sections
 from streamtd.core.times import iso_time
 from streamtd.estimators.catalogue import ALGORITHMS
-from streamtd.estimators.model import Floats, Result
+from streamtd.estimators.model import Result
 from streamtd.pipeline import changed_settings
 from streamtd.pipeline.interim import InterimRound, LastFit
 from streamtd.pipeline.pacing import Pacing
@@ -35,7 +35,7 @@ from streamtd.window.labels import Refusal
 from streamtd.window.merging import Merge
 from streamtd.window.selection import Choice
 from streamtd.window.snapshot import Snapshot
-from streamtd.window.sweeping import Sweep
+from streamtd.window.sweeping import Fitted, Sweep
 from streamtd.window.window import Pause, Window
 
 # These are fetched as they are needed, and never loaded.
@@ -95,7 +95,7 @@ class Scope:
         self._now = 0  # Ingest's wall clock.
         self._notices: list[str] = []
         self._stored_settings: changed_settings.Recorded | None = None  # As they were when it was loaded.
-        self._settings_to_store = {"settings": orjson.dumps(changed_settings.recorded(settings))}
+        self._settings_saved = False
         self._upgraded: dict[str, Changes] = {}  # From an older format, and not stored yet.
 
     @property
@@ -270,12 +270,11 @@ class Scope:
             "traces": self._retractions.changes(),
             "learned": self._learned.changes(),
             "warm-starts": self._recent.changes() if with_warm_starts else {},
-            "progress": {
-                "rounds": orjson.dumps(progress | {"pacing": self.pacing}),
-                **self._settings_to_store,
-            },
+            "progress": {"rounds": orjson.dumps(progress | {"pacing": self.pacing})},
         }
-        upgraded, self._upgraded, self._settings_to_store = self._upgraded, {}, {}
+        if not self._settings_saved:
+            changes["progress"]["settings"] = orjson.dumps(changed_settings.recorded(self.settings))
+        upgraded, self._upgraded, self._settings_saved = self._upgraded, {}, True
         return changes | {section: fields | changes.get(section, {}) for section, fields in upgraded.items()}
 
     def restore(self, sections: Sections) -> None:
@@ -350,7 +349,7 @@ class Scope:
             self._sweep = None
         round_, self._sweep_round, self._last_fit = self._sweep_round, None, None
         assert round_ is not None, "`score` has to begin a round"
-        fitted: tuple[Snapshot, Floats] | None = None
+        fitted: Fitted | None = None
         still_open = round_.snapshot.assertion_keys[~sweep.closing[round_.snapshot.assertions]]
         if result := round_.results.get(self.settings.estimation.algorithm):
             fitted = (

@@ -279,15 +279,17 @@ class Ledger:
 
     def _slots(self, keys: Keys) -> Slots:
         """Rows that the process lacks are filled in from the store."""
-        missing = keys[self._table.find(keys) == NONE]
-        new = self._table.obtain(missing)
+        slots = self._table.find(keys)
+        lacking = slots == NONE
+        missing = keys[lacking]
+        slots[lacking] = new = self._table.obtain(missing)
         rows = self._table.rows
         rows["published"][new] = rows["latest"][new] = np.nan
         rows["revision"][new] = self._floor
         for slot, record in zip(new.tolist(), self._parsed(missing.tolist()), strict=True):
             if record:
                 self._fill_in(rows[slot], record)
-        return self._table.find(keys)
+        return slots
 
     def _row(self, key: int) -> Rows:
         slot = self._slots(np.array([key]))[0]
