@@ -1,17 +1,8 @@
 """A dictionary that is stored field by field."""
 
 from collections.abc import Iterator, Mapping, MutableMapping
-from typing import Protocol
 
 from streamtd.core.table import Changes
-
-
-class Stored(Protocol):
-    """Anything that is kept as one section of a scope."""
-
-    def changes(self) -> Changes: ...
-
-    def restore(self, fields: Mapping[str, bytes], /) -> None: ...
 
 
 class StoredFields(MutableMapping[int, bytes]):
@@ -37,9 +28,6 @@ class StoredFields(MutableMapping[int, bytes]):
 
     def __len__(self) -> int:
         return len(self._values)
-
-    def append(self, key: int, more: bytes) -> None:
-        self[key] = self._values.get(key, b"") + more
 
     def changes(self) -> Changes:
         changed, self._changed = self._changed, set()

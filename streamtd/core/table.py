@@ -58,12 +58,6 @@ def size(table: View) -> int:
 
 
 @inner
-def end(table: View) -> int:
-    """One past the last slot in use."""
-    return int(table.counters[_END])
-
-
-@inner
 def touch(table: View, slot: int) -> None:
     """Note that a stored field of this row changed."""
     table.touched[slot >> table.counters[_PAGE_BITS]] = True
