@@ -10,10 +10,10 @@ from benchmarks.timing import Row, medians
 from streamtd import estimate
 from streamtd.backends.files.input import FileInput
 from streamtd.backends.toolkit import Toolkit
-from streamtd.estimators.exposure import Exposure
 from streamtd.estimators.fitting import fit
 from streamtd.estimators.model import Evidence
 from streamtd.estimators.options import Options
+from streamtd.pipeline.round import exposure_in
 from streamtd.pipeline.whole import WholeInput
 from streamtd.settings import EstimationSettings, Settings
 
@@ -26,15 +26,10 @@ def measure(data: Path) -> list[Row]:
     for batch in FileInput(toolkit).batches([str(data / "twitter15" / "events.jsonl.gz")]):
         whole.add(batch)
     [round_] = whole.score().values()
-    snapshot, (plain, _), (social, sources) = (
-        round_.snapshot,
-        *map(round_.evidence, ("em-regular", "pem-multif")),
-    )
-    shape = len(snapshot.accounts), len(snapshot.assertions)
-    exposure = Exposure(snapshot.influence, snapshot.source, snapshot.assertion, snapshot.window.marks, shape)
+    (plain, _), (social, sources) = map(round_.evidence, ("em-regular", "pem-multif"))
     return [
         _iteration("em-regular", plain),
-        _iteration("pem-multif", social, exposure.matrix(sources)),
+        _iteration("pem-multif", social, exposure_in(round_.snapshot).matrix(sources)),
         _whole_fit(plain),
     ]
 

@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
 from benchmarks.services import Services, services
 from benchmarks.timing import Row
 from tests.harness.posts import BRIDGE, chatter, story
@@ -35,7 +33,6 @@ def _cores(running: Services, scopes: int) -> float:
             300,
         )
         time.sleep(SETTLING)
-        process = psutil.Process(worker.process.pid)
-        before, began = sum(process.cpu_times()[:2]), time.monotonic()
+        before, began = worker.cpu_seconds(), time.monotonic()
         time.sleep(SECONDS)
-        return (sum(process.cpu_times()[:2]) - before) / (time.monotonic() - began)
+        return (worker.cpu_seconds() - before) / (time.monotonic() - began)

@@ -31,7 +31,7 @@ def main() -> None:
         print_header(*COLUMNS)
         for row in range(1, arguments.rows + 1):
             day = arguments.days * row / arguments.rows
-            cpu, events = _cpu(worker), int(day * 86400 * arguments.rate) - stream.sent
+            cpu, events = worker.cpu_seconds(), int(day * 86400 * arguments.rate) - stream.sent
             send(deployment, worker, stream, events)
             posts = [worker.metric(name) for name in ("window_events", "cold_posts")]
             sizes = [
@@ -40,7 +40,7 @@ def main() -> None:
                 worker.metric("memory_needed_bytes"),
                 running.redis.client.info()["used_memory"],
             ]
-            figures = [*posts, *(size / 1e6 for size in sizes), (_cpu(worker) - cpu) / events * 1e6]
+            figures = [*posts, *(size / 1e6 for size in sizes), (worker.cpu_seconds() - cpu) / events * 1e6]
             print_row(f"{day:.3g}", *(f"{figure:,.0f}" for figure in figures))
         early = [worker.metric(f"{fate}_early_total") for fate in ("expired", "forgotten")]
         print(f"\nExpired early: {early[0]:,.0f}. Forgotten early: {early[1]:,.0f}.")
@@ -59,15 +59,11 @@ def _trickle(deployment: Deployment, worker: Worker, stream: Stream) -> float:
     process = psutil.Process(worker.process.pid)
     while process.cpu_percent(2) > 25:  # The compared estimators are still busy with the catch-up.
         pass
-    cpu, began = _cpu(worker), time.monotonic()
+    cpu, began = worker.cpu_seconds(), time.monotonic()
     for number, record in enumerate(records, 1):
         deployment.send([record], number % 6)
         time.sleep(max(0, began + number - time.monotonic()))
-    return (_cpu(worker) - cpu) / (time.monotonic() - began)
-
-
-def _cpu(worker: Worker) -> float:
-    return sum(psutil.Process(worker.process.pid).cpu_times()[:2])
+    return (worker.cpu_seconds() - cpu) / (time.monotonic() - began)
 
 
 if __name__ == "__main__":

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-import psutil
-
 from benchmarks import peers
 from benchmarks.services import Services, services
 from benchmarks.timing import Row, simulated, write
-from tests.harness.deployment import Worker
 from tests.harness.servers import wait_until
 
 RUNS = 3
@@ -55,16 +52,12 @@ def _compare(running: Services, name: str, files: list[Path], model: type) -> It
 def _daemon(running: Services, topic: str, count: int) -> tuple[float, float]:
     """CPU seconds of both roles, less those of a start on an empty topic; and peak megabytes."""
     with running.deployment() as idle:
-        start_up = _cpu(idle.start().ready())
+        start_up = idle.start().ready().cpu_seconds()
     with running.deployment(**{"kafka.topics.input": topic}) as deployment:
         worker = deployment.start().ready()
         while worker.metric("events_total") < count:
             time.sleep(0.5)
         wait_until(lambda: not worker.metric("unscored_seconds"))
-        result = _cpu(worker) - start_up, worker.peak_megabytes()
+        result = worker.cpu_seconds() - start_up, worker.peak_megabytes()
     running.redis.client.flushall()
     return result
-
-
-def _cpu(worker: Worker) -> float:
-    return sum(psutil.Process(worker.process.pid).cpu_times()[:2])

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 from kafka.admin import ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -85,6 +86,9 @@ class Worker:
 
     def open_files(self):
         return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
+
+    def cpu_seconds(self):
+        return sum(psutil.Process(self.process.pid).cpu_times()[:2])
 
     def peak_megabytes(self):
         return int(Path(f"/proc/{self.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
